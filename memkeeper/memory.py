@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from memkeeper.errors import InputError
+from memkeeper.errors import InputError, ModelError
 from memkeeper.workspace.finding import find_root, open_user_folder
 from memkeeper.workspace.marks import Origin, Visibility
 from memkeeper.workspace.scope import Audience, Scope
@@ -311,6 +311,7 @@ class Memory:
         return evaluate(self._searcher, Path(path), keyword, rerank)
 
     def status(self) -> Status:
+        """The last and next dream, what waits, budgets, and recent failures."""
         from memkeeper.audit.status import status
 
         self._require_owner("status")
@@ -348,7 +349,6 @@ class Memory:
 
     @cached_property
     def _chat(self) -> ChatModel | None:
-        from memkeeper.errors import ModelError
         from memkeeper.models.chat import load_chat_model
         from memkeeper.workspace.consent import require_consent
 
@@ -358,3 +358,31 @@ class Memory:
             self._workspace.notify(f"Working without a chat model: {error}")
             return None
         return load_chat_model(self._workspace.settings.chat, self.path)
+
+
+# For memkeeper's own hosts and daemon, which need more than the verbs. They are functions and not
+# attributes, since all that a `Memory` offers is public.
+
+
+def workspace_of(memory: Memory) -> Workspace:
+    return memory._workspace
+
+
+def scope_of(memory: Memory) -> Scope:
+    return memory._scope
+
+
+def index_of(memory: Memory) -> Index:
+    return memory._index
+
+
+def variant_of(
+    memory: Memory, *, scope: Scope | None = None, searcher: Searcher | None = None
+) -> Memory:
+    """The same workspace and open index, with another scope or way to search."""
+    variant = Memory.__new__(Memory)
+    variant._workspace, variant._index = memory._workspace, memory._index
+    variant._scope = scope or memory._scope
+    if searcher:
+        variant._searcher = searcher
+    return variant

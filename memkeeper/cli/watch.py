@@ -5,8 +5,8 @@ from datetime import datetime
 
 import click
 
-from memkeeper import Memory
 from memkeeper.cli.common import examples, warn
+from memkeeper.memory import Memory, workspace_of
 
 
 @click.command(epilog=examples("watch", "install systemd"))
@@ -21,7 +21,7 @@ def watch(where: dict[str, str | None]) -> None:
     try:
         from memkeeper.daemon.watch import watch
 
-        watch(Memory(where["path"], user=where["user"], on_notice=_log)._workspace)
+        watch(workspace_of(Memory(where["path"], user=where["user"], on_notice=_log)))
     except KeyboardInterrupt:
         _log("Stopped.")
 

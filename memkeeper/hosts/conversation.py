@@ -11,7 +11,7 @@ from memkeeper.capture.working import summary, turns
 from memkeeper.capture.working.session import Point, SessionFile, State, Task
 from memkeeper.capture.working.turns import ChatMessage, CountTokens, Turn
 from memkeeper.errors import InputError, NotFoundError
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, scope_of, workspace_of
 from memkeeper.workspace.marks import Origin, Visibility
 
 # Given the summary so far and the messages that are leaving the window, the new summary.
@@ -42,12 +42,12 @@ class Conversation:
     ) -> None:
         if budget < 1:
             raise InputError(f"A budget of {budget} holds nothing.", "Give a number of tokens.")
-        self.session = session or memory._scope.session or os.urandom(6).hex()
+        self.session = session or scope_of(memory).session or os.urandom(6).hex()
         self.budget = budget
-        self._memory, self._workspace = memory, memory._workspace
+        self._memory, self._workspace = memory, workspace_of(memory)
         self._summarize, self._count = summarize, count_tokens
         self._marks = checked_marks(origin, visibility)
-        self._file = SessionFile(self._workspace, memory._scope, self.session)
+        self._file = SessionFile(self._workspace, scope_of(memory), self.session)
         # By time, each message whose stored form is masked: the model may need the key it holds.
         self._unmasked: dict[str, tuple[ChatMessage, ChatMessage]] = {}
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from memkeeper.errors import InputError
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, scope_of, workspace_of
 from memkeeper.workspace.encoding import Document
 from memkeeper.workspace.hashes import digest, hashed_name
 from memkeeper.workspace.layout import NOTES
@@ -27,7 +27,7 @@ class Folder:
     """Each scope has its own, so that two agents can use one name, and see none of the other's."""
 
     def __init__(self, memory: Memory, name: str) -> None:
-        self._workspace, scope = memory._workspace, memory._scope
+        self._workspace, scope = workspace_of(memory), scope_of(memory)
         if not scope.is_everything:
             label = next(filter(None, (*scope[1:], scope.audience)))
             only_agent = scope == Scope(agent=label)

@@ -12,7 +12,7 @@ from typing import Any
 
 from memkeeper.audit.failures import record_failure
 from memkeeper.errors import InputError
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, index_of, scope_of, variant_of, workspace_of
 from memkeeper.workspace.schedule import is_due
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd")
@@ -33,7 +33,7 @@ def answer(memory: Memory, data: bytes) -> str:
             text = _context_in_time(memory, _field(event, "prompt"))
         elif name == "SessionStart":
             text = _context_in_time(memory, None)
-            if is_due(memory._workspace) or memory._index.health().lines_without_vectors:
+            if is_due(workspace_of(memory)) or index_of(memory).health().lines_without_vectors:
                 _start(memory, dream=True)
         else:
             transcript = Path(_field(event, "transcript_path")).expanduser().absolute()
@@ -50,8 +50,9 @@ def reporting(memory: Memory, what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        record_failure(memory._workspace, what, error)
-        memory._workspace.notify(f"memkeeper: {error}")
+        workspace = workspace_of(memory)
+        record_failure(workspace, what, error)
+        workspace.notify(f"memkeeper: {error}")
 
 
 def _parse(data: bytes) -> dict[str, Any]:
@@ -86,11 +87,11 @@ def _context_in_time(memory: Memory, prompt: str | None) -> str:
 
 
 def _context(memory: Memory, prompt: str | None) -> str:
-    limit = memory._workspace.settings.budget.hook
+    limit = workspace_of(memory).settings.budget.hook
     if prompt is not None:
         from memkeeper.hosts.searching import Unwaiting
 
-        memory._searcher = Unwaiting(memory)
+        memory = variant_of(memory, searcher=Unwaiting(memory))
         limit = min(limit, PROMPT_CHARACTERS)
     budget = limit
     while True:
@@ -103,7 +104,7 @@ def _context(memory: Memory, prompt: str | None) -> str:
 
 def _start(memory: Memory, **job: object) -> subprocess.Popen[bytes]:
     """A process that outlives the host, and holds none of the pipes that the host waits on."""
-    order = json.dumps({"root": str(memory.path), "scope": memory._scope._asdict(), **job})
+    order = json.dumps({"root": str(memory.path), "scope": scope_of(memory)._asdict(), **job})
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "memkeeper.hosts.hook_jobs", order],
         stdin=subprocess.DEVNULL,

@@ -12,14 +12,14 @@ from memkeeper.audit.failures import record_failure
 from memkeeper.audit.watching import is_watched
 from memkeeper.errors import InputError
 from memkeeper.hosts.hook import reporting
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, workspace_of
 from memkeeper.workspace.schedule import is_due
 from memkeeper.workspace.workspace import Workspace
 
 
 def run(root: str, scope: dict[str, Any], transcript: str = "", dream: bool = False) -> None:
     with Memory(root, **scope) as memory:
-        workspace = memory._workspace
+        workspace = workspace_of(memory)
         if transcript:
             with reporting(memory, "flush"):
                 _flush(memory, Path(transcript))
@@ -38,7 +38,7 @@ def _flush(memory: Memory, transcript: Path) -> None:
         return
     try:
         for warning in memory.flush(transcript).warnings:
-            record_failure(memory._workspace, "flush", warning.partition(": ")[0])
+            record_failure(workspace_of(memory), "flush", warning.partition(": ")[0])
     except InputError:
         if b"<command-name>" not in transcript.read_bytes():
             raise

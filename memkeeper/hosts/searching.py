@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 from memkeeper.daemon.client import remote_search
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, index_of, scope_of, workspace_of
 from memkeeper.models.store import EMBEDDERS, cache_folder
 from memkeeper.recall.results import Hit, SearchResult
 from memkeeper.recall.search import Searcher
@@ -14,12 +14,14 @@ Key = TypeVar("Key", bound=Hashable)
 FEW_LINES = 64  # To embed while someone waits.
 
 
-class Unwaiting(Searcher):
-    """Asks a running watcher, or uses a model that is ready, or else goes by keyword."""
-
+class _SearcherOf(Searcher):
     def __init__(self, memory: Memory) -> None:
-        super().__init__(memory._workspace, memory._index, memory._scope)
+        super().__init__(workspace_of(memory), index_of(memory), scope_of(memory))
         self._memory = memory
+
+
+class Unwaiting(_SearcherOf):
+    """Asks a running watcher, or uses a model that is ready, or else goes by keyword."""
 
     def search(self, query: str, **options: Any) -> SearchResult:
         answer = remote_search(self._memory, query, options)
@@ -27,7 +29,8 @@ class Unwaiting(Searcher):
 
     def _is_model_ready(self) -> bool:
         """Only a built-in model is known to load quickly."""
-        settings, health = self._workspace.settings.embedding, self._index.health()
+        settings = workspace_of(self._memory).settings.embedding
+        health = index_of(self._memory).health()
         if settings.endpoint or not health.model or health.lines_without_vectors > FEW_LINES:
             return False
         return any(
@@ -37,7 +40,7 @@ class Unwaiting(Searcher):
         )
 
 
-class Untracked(Searcher):
+class Untracked(_SearcherOf):
     """Leaves no recall signal, so that it has no say in what a dream promotes."""
 
     def search(self, query: str, **options: Any) -> SearchResult:
@@ -59,6 +62,6 @@ def best_items(
                 scores.setdefault(item, hit.score)
         if len(scores) == count or len(result.results) < limit:
             for warning in result.warnings:
-                memory._workspace.notify(warning)
+                workspace_of(memory).notify(warning)
             return scores
         limit, track = 8 * limit, False

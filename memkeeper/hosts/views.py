@@ -1,6 +1,6 @@
 """USER.md and MEMORY.md as a host may put them before a model."""
 
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, scope_of, workspace_of
 from memkeeper.recall.context.fitting import bullet
 from memkeeper.workspace.layout import MEMORY, USER
 from memkeeper.workspace.marks import Marks
@@ -10,11 +10,11 @@ LONG_TERM = (USER, MEMORY)
 
 def may_be_given(memory: Memory, marks: Marks) -> bool:
     """As in context: what is in scope, and neither private nor untrusted."""
-    return memory._scope.allows(marks) and not marks.is_withheld()
+    return scope_of(memory).allows(marks) and not marks.is_withheld()
 
 
 def long_term(memory: Memory, name: str) -> str:
-    workspace = memory._workspace
+    workspace = workspace_of(memory)
     workspace.finish_interrupted()
     lines = []
     headings: list[str] = []  # Held back until something stands under them.

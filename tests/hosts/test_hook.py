@@ -141,7 +141,7 @@ def test_an_unreadable_transcript_is_a_failure_and_an_idle_session_is_not(home, 
     home.write("odd.jsonl", '{"kind": "new"}\n')
     send(home, "SessionEnd", transcript_path=str(home.root / "odd.jsonl"))
     jobs[-1].wait(120)
-    assert "flush" in home.run("status").stdout
+    assert [failure["what"] for failure in home.json("status")["failures"]] == ["flush"]
 
 
 @pytest.mark.parametrize(

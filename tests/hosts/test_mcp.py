@@ -10,6 +10,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from memkeeper.hosts.mcp import build_server
+
 READING = {"search", "get", "context", "about", "timeline"}
 WRITING = {"remember", "flush", "edit", "forget", "undo"}
 TOKEN = "a-token-made-up-for-this-test"
@@ -151,6 +153,14 @@ def test_a_read_only_server_leaves_no_recall_signal(home, mcp_agent):
 
     assert not signals_after(mcp_agent(read_only=True))
     assert signals_after(mcp_agent())
+
+
+def test_a_read_only_server_leaves_its_callers_memory_as_it_was(keywords):
+    keywords.write("memory/2026-03-01.md", "- The kiln shelf cracked.\n")
+    memory = keywords.memory()
+    build_server(memory, read_only=True)
+    memory.search("kiln shelf")
+    assert memory.status().recalls == 1
 
 
 def test_an_agent_can_only_restrict(home, mcp_agent):

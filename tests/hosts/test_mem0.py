@@ -2,7 +2,7 @@
 
 import pytest
 
-from memkeeper.hosts.mem0 import Memory
+from memkeeper.hosts.mem0 import Mem0Error, Memory
 
 CHAT = [
     {"role": "system", "content": "Be brief."},
@@ -118,6 +118,6 @@ def test_search_goes_by_meaning(home):
     ],
 )
 def test_what_is_not_supported_raises(home, m, call):
-    with pytest.raises(ValueError, match=r"\w+"):
+    with pytest.raises(Mem0Error):
         call(m)
     assert list(home.files()) == ["memkeeper.toml"]

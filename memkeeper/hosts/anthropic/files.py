@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memkeeper.errors import InputError
 from memkeeper.hosts.folders import restating
 from memkeeper.hosts.views import may_be_given
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, workspace_of
 from memkeeper.workspace import limits
 from memkeeper.workspace.encoding import Document
 from memkeeper.workspace.hashes import fingerprint
@@ -35,8 +35,8 @@ class Line(NamedTuple):
 class ToolFile:
     def __init__(self, memory: Memory, marks: Marks, path: str, document: Document) -> None:
         self._memory, self._marks, self._document = memory, marks, document
-        self.path = path
-        note = memory._workspace.read(path, document)
+        self._workspace, self.path = workspace_of(memory), path
+        note = self._workspace.read(path, document)
         covering = {n: r for r in note.records for n in r.line_numbers}
         forgotten = {n for r in note.forgotten for n in r.line_numbers}
         bare = mask_secrets("\n".join(map(_without_comments, document.lines))).split("\n")
@@ -77,7 +77,7 @@ class ToolFile:
             lines += added.get(number, [])
             lines += self._lines[number : number + 1] if number not in gone else []
         markdown = self._markdown(lines, {})
-        if again := restating(self._memory._workspace, self.path, markdown):
+        if again := restating(self._workspace, self.path, markdown):
             markdown = self._markdown(lines, again)
         self._check_marks(markdown)
         if markdown:
@@ -101,7 +101,7 @@ class ToolFile:
         text = printable(text)
         masked = mask_secrets(text)
         if masked != text:
-            self._memory._workspace.notify(MASKED_NOTICE)
+            self._workspace.notify(MASKED_NOTICE)
         lines = masked.removesuffix("\n").split("\n") if masked else []
         if any(len(line) > limits.TEXT_CHARACTERS for line in lines):
             raise InputError(f"A line is over {limits.TEXT_CHARACTERS:,} characters.", "Split it.")

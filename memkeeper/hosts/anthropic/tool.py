@@ -9,7 +9,7 @@ from memkeeper.hosts.anthropic.files import ToolFile
 from memkeeper.hosts.extras import needs_extra
 from memkeeper.hosts.folders import Folder
 from memkeeper.hosts.views import LONG_TERM, long_term
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, workspace_of
 from memkeeper.workspace.secrets import mask_secrets
 from memkeeper.workspace.writer import Change
 
@@ -31,7 +31,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         self, memory: Memory, *, cache_control: beta.BetaCacheControlEphemeralParam | None = None
     ) -> None:
         super().__init__(cache_control=cache_control)
-        self._memory, self._workspace = memory, memory._workspace
+        self._memory, self._workspace = memory, workspace_of(memory)
         self._folder = Folder(memory, "claude")
 
     def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:

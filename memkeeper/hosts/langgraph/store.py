@@ -15,7 +15,7 @@ from memkeeper.hosts.extras import needs_extra
 from memkeeper.hosts.folders import Folder, restating, safe_name
 from memkeeper.hosts.langgraph.values import from_lines, to_lines
 from memkeeper.hosts.searching import best_items
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, index_of, scope_of, workspace_of
 from memkeeper.recall.results import Hit
 from memkeeper.workspace.encoding import Document
 from memkeeper.workspace.marks import restricted_by
@@ -31,7 +31,7 @@ _HEADER = r"(?m)^<!-- langgraph (\{.*\}) -->"
 
 class MemkeeperStore(BaseStore):
     def __init__(self, memory: Memory) -> None:
-        self._memory, self._workspace = memory, memory._workspace
+        self._memory, self._workspace = memory, workspace_of(memory)
         # Under imports/, no dream copies an item: deleted is gone, and namespaces never mix.
         self._folder = Folder(memory, "imports/langgraph")
 
@@ -59,7 +59,7 @@ class MemkeeperStore(BaseStore):
         document = document or self._workspace.read_document(path)
         records = self._workspace.read(path, document).records
         header = re.search(_HEADER, document.text)
-        if header and all(self._memory._scope.allows(record.marks) for record in records):
+        if header and all(scope_of(self._memory).allows(record.marks) for record in records):
             with suppress(ValueError, TypeError):
                 return Item(value=from_lines(r.text for r in records), **json.loads(header[1]))
         return None
@@ -113,7 +113,7 @@ class MemkeeperStore(BaseStore):
         elif op.query:
             under = f"{self._folder.path}/{_name(*op.namespace_prefix)}"
             holding = defaultdict(list)
-            for record in self._memory._index.records(path=under):
+            for record in index_of(self._memory).records(path=under):
                 holding[record.text].append(record.path)
 
             def items_of(hit: Hit) -> Iterator[Item]:

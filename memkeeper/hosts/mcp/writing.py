@@ -13,7 +13,7 @@ from memkeeper.dream.undo import UNDO
 from memkeeper.errors import InputError
 from memkeeper.forget.results import Forgotten
 from memkeeper.hosts.mcp.reading import Reply
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, index_of, workspace_of
 from memkeeper.workspace.hashes import digest
 
 Untrusted = Annotated[bool, Field(description="It comes from the web, mail or a stranger.")]
@@ -64,7 +64,7 @@ class Writing:
 
     def memory_edit(self, id: str, text: str) -> Reply:
         """Reword the entry or note line with this id, which memory_search gives."""
-        found, before = self._memory._index.find(id), self._undo_code()
+        found, before = index_of(self._memory).find(id), self._undo_code()
         was_owners = found is not None and found.marks.origin == "owner"
         edited = self._memory.edit(id, text, origin="agent" if was_owners else None)
         return asdict(edited) | self._undo_offer(before)
@@ -111,7 +111,7 @@ class Writing:
         return asdict(self._memory.undo())
 
     def _undo_code(self) -> str:
-        return digest(self._memory._workspace.read_bytes(UNDO))
+        return digest(workspace_of(self._memory).read_bytes(UNDO))
 
     def _undo_offer(self, before: str) -> Reply:
         code = self._undo_code()

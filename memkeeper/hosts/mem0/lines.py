@@ -2,12 +2,11 @@
 
 import json
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote
 
-from memkeeper.memory import Memory
+from memkeeper.memory import Memory, index_of, variant_of
 from memkeeper.workspace.hashes import digest
 from memkeeper.workspace.marks import Marks
 from memkeeper.workspace.records import Record
@@ -57,15 +56,13 @@ def acting_for(memory: Memory, agent: str, run: str, **tags: str) -> Memory:
     """The same workspace and index, to write and forget as one agent in one run."""
     scope = _Exactly(agent=agent, session=run)
     scope.tags = tags
-    actor = copy(memory)
-    actor._index, actor._scope = memory._index, scope
-    return actor
+    return variant_of(memory, scope=scope)
 
 
 def read_all(memory: Memory) -> list[Stored]:
     """Oldest first."""
     versions: dict[str, list[Record]] = {}
-    for record in memory._index.records("note"):
+    for record in index_of(memory).records("note"):
         if record.is_content:
             versions.setdefault(key_of(record), []).append(record)
     for lines in versions.values():

@@ -24,7 +24,7 @@ from memkeeper.hosts.mem0.options import (
     result_count,
 )
 from memkeeper.hosts.searching import best_items
-from memkeeper.memory import StrPath
+from memkeeper.memory import StrPath, index_of, workspace_of
 from memkeeper.workspace.finding import find_root, open_user_folder
 from memkeeper.workspace.layout import USERS
 
@@ -64,23 +64,23 @@ class Memory:
         )
         turns = [messages] if isinstance(messages, Mapping) else messages
         if isinstance(turns, str):
-            text = clean(memory._workspace, turns)
+            text = clean(workspace_of(memory), turns)
             same = (s for s in self._matching(owners | (metadata or {})) if s.line.said == text)
             written = [] if infer and any(same) else [writer.remember(text).id]
         elif infer:
             flushed = writer.flush(turns)
             for warning in flushed.warnings:
-                memory._workspace.notify(warning)
+                workspace_of(memory).notify(warning)
             written = [line.id for line in flushed.lines]
         else:
-            said = [(m, clean(memory._workspace, m.text)) for m in to_messages(turns)]
+            said = [(m, clean(workspace_of(memory), m.text)) for m in to_messages(turns)]
             written = [
                 writer.remember(
                     labelled(m.role, text), origin="untrusted" if m.tainted else "agent"
                 ).id
                 for m, text in said
             ]
-        lines = filter(None, map(memory._index.find, written))
+        lines = filter(None, map(index_of(memory).find, written))
         added = (Stored(memory, key_of(line), [line]) for line in lines)
         return {"results": [self._item(stored) | {"event": "ADD"} for stored in added]}
 
@@ -237,4 +237,4 @@ def _forget(memories: list[Stored]) -> None:
 
 
 def _now(memory: memkeeper.Memory) -> str:
-    return memory._workspace.clock.now().isoformat(timespec="seconds")
+    return workspace_of(memory).clock.now().isoformat(timespec="seconds")
