@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from memkeeper import MemkeeperError, __version__
+from memkeeper.cli.common import flags_of, name_option
 from memkeeper.workspace.text import printable
 
 # Section of the help, then each command's name and the module that defines it.
@@ -79,8 +80,17 @@ class _Commands(click.Group):
                 raise
 
     def invoke(self, ctx: click.Context) -> Any:
+        given = [word.partition("=")[0] for word in ctx.args]
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            own = flags_of(error.ctx.command if error.ctx else self)
+            for flag in given:
+                if flag in flags_of(self) and flag not in own:
+                    example = f"memkeeper {flag} ... {ctx.invoked_subcommand}"
+                    message = f"{flag} goes before the command: `{example}`."
+                    raise click.UsageError(message, error.ctx) from None
+            raise
         except MemkeeperError as error:
             raise click.ClickException(
                 printable(f"{error.message}\n{error.hint}".strip())
@@ -97,12 +107,10 @@ class _Commands(click.Group):
     metavar="DIR",
     help="The workspace. Default: $MEMKEEPER_WORKSPACE, else the nearest one upwards.",
 )
-@click.option("--user", metavar="NAME", help="Use this user's own workspace under it.")
-@click.option(
-    "--agent", metavar="NAME", help="Write as this agent; read its lines and common ones."
-)
-@click.option("--project", metavar="NAME", help="The same, for a project.")
-@click.option("--session", metavar="NAME", help="The same, for a session.")
+@name_option("--user", "Use this user's own workspace under it.")
+@name_option("--agent", "Write as this agent; read its lines and common ones.")
+@name_option("--project", "The same, for a project.")
+@name_option("--session", "The same, for a session.")
 @click.version_option(__version__, prog_name="memkeeper")
 @click.pass_context
 def main(ctx: click.Context, /, **where: str | None) -> None:

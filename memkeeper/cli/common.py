@@ -1,15 +1,16 @@
 """What commands share: opening the workspace, common options, and printing."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import click
 
-from memkeeper import Memory
-from memkeeper.workspace.marks import ORIGINS
+from memkeeper import InputError, Memory
+from memkeeper.workspace.marks import ORIGINS, Visibility
 from memkeeper.workspace.scope import Audience
 from memkeeper.workspace.text import printable
 
@@ -40,10 +41,36 @@ def visibility_options(command: Command) -> Command:
     return private(shared(command))
 
 
-def visibility_of(private: bool, shared: bool) -> Any:
-    if private and shared:
-        raise click.UsageError("Give --private or --shared, not both.")
+def visibility_of(private: bool, shared: bool, normal: bool = False) -> Visibility:
+    if private + shared + normal > 1:
+        flags = {"--private": private, "--shared": shared, "--normal": normal}
+        raise click.UsageError(f"Give only one of {' and '.join(filter(flags.get, flags))}.")
     return "private" if private else "shared" if shared else "normal"
+
+
+def text_to_write(ctx: click.Context, argument: click.Parameter, text: str | None) -> str | None:
+    """Under FREE_TEXT, a misspelt option would be saved as the text."""
+    if text and re.fullmatch(r"--?[a-z][a-z-]*(=\S*)?", text):
+        from difflib import get_close_matches
+
+        near = get_close_matches(text, flags_of(ctx.command), 1)
+        raise click.NoSuchOption(text, possibilities=near, ctx=ctx)
+    return text
+
+
+def flags_of(command: click.Command) -> list[str]:
+    options = (each for each in command.params if isinstance(each, click.Option))
+    return [flag for option in options for flag in (*option.opts, *option.secondary_opts)]
+
+
+def name_option(name: str, help: str) -> Callable[[Command], Command]:
+    def not_empty(ctx: click.Context, option: click.Parameter, value: str | None) -> str | None:
+        # An unset shell variable must not turn one agent's view into everyone's.
+        if value is not None and not value.strip():
+            raise click.BadParameter("The name is empty. Give one, or leave the option out.")
+        return value
+
+    return click.option(name, metavar="NAME", callback=not_empty, help=help)
 
 
 def limit_option(default: int, things: str) -> Callable[[Command], Command]:
@@ -81,17 +108,26 @@ def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]
             click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
 
 
+def confirm(
+    preview: Result, as_json: bool, lines: Callable[[Result], Iterable[str]], question: str
+) -> None:
+    """Show what would be done, and return only if the person agrees."""
+    if not sys.stdin.isatty():
+        show(preview, as_json, lines)
+        raise InputError("Nothing was changed, as there is no terminal to ask on.", "Add --yes.")
+    click.echo("\n".join(lines(preview)), err=True)
+    click.confirm(question, abort=True, err=True)
+
+
 def to_json(result: object) -> str:
     import json
 
     def plain(value: object) -> object:
-        return vars(value) if hasattr(value, "__dataclass_fields__") else _iso(value)
+        if hasattr(value, "__dataclass_fields__"):
+            return vars(value)
+        return value.isoformat() if isinstance(value, date) else str(value)
 
     return json.dumps(result, ensure_ascii=False, default=plain)
-
-
-def _iso(value: object) -> str:
-    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def dim(text: str) -> str:

@@ -29,9 +29,9 @@ NAMED_FILES = 4
     "--part",
     type=click.Choice(["all", "stable", "changing", "turn"]),
     default="all",
-    help="Long-term memory, recent notes and hits, or only what bears on the query.",
+    help="stable: long-term memory. changing: recent notes and hits. turn: only for the query.",
 )
-@click.option("--private", is_flag=True, help="Include private lines.")
+@click.option("--with-private", "private", is_flag=True, help="Include private lines.")
 @audience_option
 @json_option
 def context(

@@ -1,6 +1,5 @@
 """`forget`."""
 
-import sys
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
@@ -9,16 +8,18 @@ from typing import TYPE_CHECKING
 import click
 
 from memkeeper.cli.common import (
+    confirm,
     date_option,
     dim,
     dry_run_option,
     examples,
     json_option,
+    name_option,
     open_memory,
     show,
     yes_option,
 )
-from memkeeper.errors import InputError, WorkspaceError
+from memkeeper.errors import WorkspaceError
 from memkeeper.workspace.text import counted, printable
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ _REASONS = {
 )
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--text", help="Lines that hold this, whatever the case and spacing.")
-@click.option("--session", metavar="NAME", help="Lines written in this session.")
+@name_option("--session", "Lines written in this session.")
 @click.option("--path", metavar="PATH", help="Lines in this file or folder.")
 @date_option("--since", "Lines of this day or later.")
 @date_option("--until", "Lines of this day or earlier.")
@@ -72,19 +73,11 @@ def forget(
         return
     asked = bool(shown and (shown.erased or shown.cleared or not shown.complete))
     if shown and asked:
-        _confirm(shown, as_json)
+        confirm(shown, as_json, _describe, "Erase this for good?")
     result = run(dry_run=False, shown=shown)
     show(result, as_json, _outcome if asked else _describe)
     if not result.complete:
         raise WorkspaceError("Some lines are still in their files.", "See what is out of reach.")
-
-
-def _confirm(shown: "Forgotten", as_json: bool) -> None:
-    if not sys.stdin.isatty():
-        show(shown, as_json, _describe)
-        raise InputError("Nothing was erased, as there is no terminal to ask on.", "Add --yes.")
-    click.echo("\n".join(_describe(shown)), err=True)
-    click.confirm("Erase this for good?", abort=True, err=True)
 
 
 def _outcome(result: "Forgotten") -> Iterator[str]:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from memkeeper import InputError
+from memkeeper import InputError, Memory
 from memkeeper.cli.common import FREE_TEXT, examples, warn
 
 
@@ -20,7 +20,6 @@ def hook(ctx: click.Context) -> None:
     It always exits 0. What goes wrong is kept for `memkeeper status` to show.
     """
     try:
-        from memkeeper import Memory
         from memkeeper.hosts.hook import answer, reporting
 
         memory = Memory(**ctx.obj, on_notice=warn)

@@ -1,13 +1,11 @@
 """`install`."""
 
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from memkeeper import InputError
-from memkeeper.cli.common import dry_run_option, examples, json_option, show, yes_option
+from memkeeper.cli.common import confirm, dry_run_option, examples, json_option, show, yes_option
 from memkeeper.workspace.text import printable
 
 if TYPE_CHECKING:
@@ -43,13 +41,9 @@ def install(
         show(preview, as_json, _describe)
     elif yes or not preview.changes:
         show(plan.apply(), as_json, _describe)
-    elif sys.stdin.isatty():
-        click.echo("\n".join(_describe(preview)), err=True)
-        click.confirm("Make this change?", abort=True, err=True)
-        show(plan.apply(), as_json, _outcome)
     else:
-        show(preview, as_json, _describe)
-        raise InputError("Nothing was changed, as there is no terminal to ask on.", "Add --yes.")
+        confirm(preview, as_json, _describe, "Make this change?")
+        show(plan.apply(), as_json, _outcome)
 
 
 def _describe(result: "Installed") -> Iterator[str]:

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from memkeeper.cli.common import audience_option, examples, open_memory, warn
+from memkeeper.cli.common import audience_option, examples, name_option, open_memory, warn
 from memkeeper.workspace.scope import Audience
 
 TOKEN = "MEMKEEPER_MCP_TOKEN"
@@ -13,8 +13,8 @@ TOKEN = "MEMKEEPER_MCP_TOKEN"
 @click.command(epilog=examples("mcp", "mcp --audience shared --read-only", "mcp --http"))
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
 @audience_option
-@click.option("--user", metavar="NAME", help="Serve this user's own workspace.")
-@click.option("--agent", metavar="NAME", help="Serve this agent's lines and common ones.")
+@name_option("--user", "The same as before the command.")
+@name_option("--agent", "The same as before the command.")
 @click.option("--http", is_flag=True, help=f"Serve HTTP, to clients that hold ${TOKEN}.")
 @click.option("--host", metavar="ADDRESS", help="With --http. Default: 127.0.0.1.")
 @click.option("--port", type=click.IntRange(0, 65535), help="With --http. Default: 8765.")
@@ -38,10 +38,7 @@ def mcp(
     for option, name in names.items():
         if name is not None and where[option] not in (None, name):
             raise click.UsageError(f"--{option} is given twice, with different names.")
-        where[option] = where[option] if name is None else name
-    # An unset shell variable must not turn one agent's server into everyone's.
-    if empty := [option for option, name in where.items() if name is not None and not name.strip()]:
-        raise click.UsageError(f"The {empty[0]} is empty. Give one, or leave the option out.")
+        where[option] = name or where[option]
     from memkeeper.hosts.mcp import build_server, serve_http
 
     server = build_server(open_memory(audience), read_only=read_only)

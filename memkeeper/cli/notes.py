@@ -16,6 +16,7 @@ from memkeeper.cli.common import (
     open_memory,
     origin_option,
     show,
+    text_to_write,
     visibility_of,
     visibility_options,
 )
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
         'remember "The plumber comes on Friday"', 'remember --lasting "Use grams, not cups"'
     ),
 )
-@click.argument("text")
+@click.argument("text", callback=text_to_write)
 @click.option("--lasting", is_flag=True, help="Put it in long-term memory at once.")
 @click.option("--pin", is_flag=True, help="As --lasting, and never move it out.")
 @origin_option
@@ -104,8 +105,8 @@ def _labels(entry: "Entry | None") -> str:
     epilog=examples('edit k3f5a2xq7m "The van is 2.4 m high"', "edit k3f5a2xq7m --origin owner"),
 )
 @click.argument("id")
-@click.argument("text", required=False)
-@click.option("--pin/--unpin", default=None, help="Whether the entry may never be moved out.")
+@click.argument("text", required=False, callback=text_to_write)
+@click.option("--pin/--unpin", default=None, help="Never move it out, or allow that again.")
 @click.option("--origin", type=click.Choice(ORIGINS), help="Whose words these are.")
 @visibility_options
 @click.option("--normal", is_flag=True, help="Neither private nor shared.")
@@ -121,7 +122,7 @@ def edit(
     as_json: bool,
 ) -> None:
     """Change the text or the marks of one entry or line."""
-    visibility = visibility_of(private, shared) if private or shared or normal else None
+    visibility = visibility_of(private, shared, normal) if private or shared or normal else None
     if (text, pin, origin, visibility) == (None, None, None, None):
         raise click.UsageError("Give the new text, or an option that says what to change.")
     result = open_memory().edit(id, text, pin=pin, origin=origin, visibility=visibility)

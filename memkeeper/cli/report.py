@@ -16,5 +16,5 @@ def report(file: str | None, audience: Audience, as_json: bool) -> None:
     FILE defaults to .memkeeper/local/report.html, which git ignores.
     """
     result = open_memory(audience).report(file)
-    show(result, as_json, lambda _: [f"Wrote {result.path}. Open it in a browser."])
     warn(*result.warnings)
+    show(result, as_json, lambda _: [f"Wrote {result.path}. Open it in a browser."])

@@ -181,7 +181,7 @@ def test_settings_that_cannot_be_read_are_left_alone(home, user, host, path, tex
     assert read(user) == {path: text}
 
 
-@pytest.mark.parametrize("name", ["two\nlines", "${HOME}", " "])
+@pytest.mark.parametrize("name", ["two\nlines", "${HOME}"])
 def test_a_name_that_cannot_be_written_is_refused(home, user, name):
     home.run("--user", name, "install", "cron", "--yes", exit_code=1)
     assert read(user) == {}

@@ -80,7 +80,6 @@ def test_bad_starts_are_explained(keywords, monkeypatch):
     monkeypatch.setenv("MEMKEEPER_MCP_TOKEN", "short")
     assert "MEMKEEPER_MCP_TOKEN" in keywords.run("mcp", "--http", exit_code=1).stderr
     assert "need --http" in keywords.run("mcp", "--port", "1", exit_code=2).stderr
-    assert "is empty" in keywords.run("mcp", "--agent", "", exit_code=2).stderr
     assert "twice" in keywords.run("--agent", "a", "mcp", "--agent", "b", exit_code=2).stderr
 
 

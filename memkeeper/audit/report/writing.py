@@ -38,7 +38,7 @@ def write_report(workspace: Workspace, index: Index, scope: Scope, path: Path | 
     except OSError as error:
         message = f"Could not write {path or REPORT}: {error.strerror}."
         raise InputError(message, "Name a file in a folder that you may write to.") from None
-    warnings = () if inside else ("It is outside the workspace, where `forget` cannot erase it.",)
+    warnings = () if inside else ("`forget` cannot erase a report outside the workspace.",)
     return Report(str(target), len(facts.active), len(facts.nights), warnings)
 
 

@@ -20,8 +20,6 @@ class Invocation(NamedTuple):
         words = [*_program(), "-w", str(self.root)]
         for name in ("user", "agent", "project", "session"):
             if (value := getattr(self, name)) is not None:
-                if not value.strip():
-                    raise InputError(f"The {name}'s name is empty.", f"Give one, or omit --{name}.")
                 words += [f"--{name}", value]
         for word in words:
             # Hosts fill in ${NAME} themselves, and not all of them have a way to escape it.
