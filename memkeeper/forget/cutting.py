@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from memkeeper.forget.pages import Page, Passage
 from memkeeper.workspace.marks import ORIGINS, VISIBILITIES, Marks, format_marks
+from memkeeper.workspace.masking import mask
 from memkeeper.workspace.parser import parse
+from memkeeper.workspace.text import opening
 
 PLACEHOLDER = "(forgotten)"
-_FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})")
+_AFTER_FENCE = re.compile(r"(?<=[`~]{3})[^`~\r\n][^\r\n]*")
 _TABLE_RULE = re.compile(r"[\s>]*\|?[\s:-]*-[\s:-]*\|[\s|:-]*$")
-_LIST_MARKER = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 
 
 def cut(page: Page, gone: list[Passage]) -> str | None:
@@ -20,6 +21,10 @@ def cut(page: Page, gone: list[Passage]) -> str | None:
     for passage in gone:
         for number, kept in _remains(passage, original, newline):
             lines[number - 1] = kept
+    for pair in mask(original).fences:
+        if any(lines[index] for index in pair):  # Half a pair would turn what follows into code.
+            for index in pair:
+                lines[index] = lines[index] or _AFTER_FENCE.sub("", original[index])
     if not page.kind or not any(_changes(page, gone, lines)):
         return "".join(lines)
     # Lines take their privacy from what they stand under, so something must go on standing there.
@@ -37,18 +42,11 @@ def _remains(passage: Passage, lines: list[str], newline: str) -> Iterator[tuple
     """Each of its lines, with what must be left of it: a delimiter whose other half stays."""
     remains = dict.fromkeys(range(passage.line, passage.end_line + 1), "")
     shape = passage.record.shape if passage.record else None
-    if shape in ("code", None):
-        fences = {
-            n: m[0] for n in {passage.line, passage.end_line} if (m := _FENCE.match(lines[n - 1]))
-        }
-        if len(fences) == 1:
-            remains |= {number: fence + newline for number, fence in fences.items()}
     opens, closes = passage.raw.startswith("<!--"), passage.raw.endswith("-->")
     if shape is None and (opens or closes) and ("<!--" in passage.raw) != ("-->" in passage.raw):
         remains[passage.line] = ("<!--" if opens else "-->") + newline
-    if shape == "label" and _TABLE_RULE.match(
-        "".join(lines[passage.end_line : passage.end_line + 1])
-    ):
+    below = "".join(lines[passage.end_line : passage.end_line + 1])
+    if shape == "label" and _TABLE_RULE.match(below):
         remains[passage.end_line + 1] = ""
     yield from remains.items()
 
@@ -65,8 +63,8 @@ def _stand_in(passage: Passage, lines: list[str]) -> str:
     if passage.record.shape == "heading":
         hashes = re.search("#+", first) if first is last else None
         return f"{hashes[0] if hashes else '#' if '=' in last else '##'} {PLACEHOLDER}{marks}"
-    marker = _LIST_MARKER.match(first)
-    return f"{marker[0] if marker else ''}{PLACEHOLDER}:{marks}"  # A label, so never an entry.
+    marker = opening(first).partition("[")[0]  # With a checkbox it would be a task.
+    return f"{marker}{PLACEHOLDER}:{marks}"  # A label, so never an entry.
 
 
 def _changes(page: Page, gone: list[Passage], lines: list[str]) -> Iterator[tuple[Marks, Marks]]:

@@ -11,7 +11,7 @@ from memkeeper.forget.results import OutOfReach
 from memkeeper.workspace import layout
 from memkeeper.workspace.encoding import Document, decode
 from memkeeper.workspace.marks import COMMENT, NO_MARKS, Marks, parse_marks
-from memkeeper.workspace.masking import has_conflict_markers
+from memkeeper.workspace.masking import BLOCK_MARKER, has_conflict_markers
 from memkeeper.workspace.parser import parse
 from memkeeper.workspace.records import Kind, Record
 from memkeeper.workspace.text import unescape
@@ -20,10 +20,8 @@ from memkeeper.workspace.workspace import Workspace
 _SKILL = r"skills/[^/]+/SKILL\.md"
 # Lines that hold nobody's words, and without which the rest of a file would read differently.
 _STRUCTURE = re.compile(
-    r"\W*$|\s*<!--\s*(?:openclaw|memkeeper):[\w:-]+:(?:start|end)\s*-->\s*$"
-    r"|(?:visibility|origin):\s*\W?\w+\W*$|<!-- memkeeper rollup [^>]*-->\s*$"
+    r"\W*$|(?:visibility|origin):\s*\W?\w+\W*$|<!-- memkeeper rollup [^>]*-->\s*$"
 )
-_BLOCK_MARKER = re.compile(r"\s*<!--\s*(?:openclaw|memkeeper):[\w:-]+:(start|end)\s*-->")
 _OPENCLAW_COMMENT = re.compile(
     r"\s*<!--\s*(?:trigger|importance|project|observed|openclaw-memory-promotion):.*-->\s*$"
 )
@@ -65,16 +63,22 @@ class Passage:
         return bool(self.record and self.page.kind)
 
 
-def files_within_reach(workspace: Workspace) -> Iterator[str]:
+def files_within_reach(workspace: Workspace) -> list[str]:
     """The top folder, memory/, skills/ and our own data: not other users' or a project's files."""
-    root = workspace.root
-    yield from sorted(path.name for path in root.iterdir() if path.is_file())
+    files = [path for path in _within_reach(workspace) if path.is_file()]
+    # Under a second name, a person's note would be taken for a report that quotes it.
+    if links := set(filter(Path.is_symlink, files)):
+        own = {path.resolve() for path in files if path not in links}
+        files = [path for path in files if path not in links or path.resolve() not in own]
+    return [path.relative_to(workspace.root).as_posix() for path in files]
+
+
+def _within_reach(workspace: Workspace) -> Iterator[Path]:
+    yield from sorted(workspace.root.iterdir())
     for top in (workspace.saved_as(layout.NOTES), "skills", layout.STATE):
-        for folder, folders, names in os.walk(root / top):
+        for folder, folders, names in os.walk(workspace.root / top):
             folders[:] = sorted(set(folders) - {".git", "node_modules", ".venv"})
-            for path in (Path(folder, name) for name in sorted(names)):
-                if path.is_file():
-                    yield path.relative_to(root).as_posix()
+            yield from (Path(folder, name) for name in sorted(names))
 
 
 def read_pages(workspace: Workspace, paths: list[str]) -> tuple[list[Page], list[OutOfReach]]:
@@ -139,9 +143,9 @@ def _passages(page: Page) -> Iterator[Passage]:
     for number, line in enumerate(lines, 1):
         if number in taken:
             continue
-        if marker := _BLOCK_MARKER.match(line):
-            in_block = marker[1] == "start"
-        if not _STRUCTURE.match(line):
+        if marker := BLOCK_MARKER.match(line):
+            in_block = marker[2] == "start"
+        elif not _STRUCTURE.match(line):
             comment = re.search(COMMENT, line)
             marks = parse_marks(comment[1]) if comment else NO_MARKS
             generated = derived or in_block or bool(marks.sources)

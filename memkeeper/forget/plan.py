@@ -40,7 +40,7 @@ class Plan:
     def __init__(self, workspace: Workspace, scope: Scope, selection: Selection | None) -> None:
         self._workspace, self._scope = workspace, scope
         self._selection = selection or Selection()
-        paths = list(files_within_reach(workspace))
+        paths = files_within_reach(workspace)
         pages, self._unread = read_pages(workspace, paths)
         passages = [passage for page in pages for passage in page.passages]
         if selection:
@@ -52,12 +52,12 @@ class Plan:
         self._stuck: dict[Page, str] = {}
         self._cut_pages()
         gone = {fingerprint(passage.text) for passage in self._trail.gone}
+        staying = {fingerprint(passage.text) for passage in self._trail.staying() if passage.record}
         self._leftovers = find_leftovers(
             workspace,
             sorted(set(paths) - {page.path for page in pages}),
             self._holds,
-            gone
-            - {fingerprint(passage.text) for passage in self._trail.staying() if passage.record},
+            gone - staying,
             self._sessions(),
             erasing=bool(gone),
         )
@@ -123,9 +123,8 @@ class Plan:
     def _holds(self, text: str) -> bool:
         phrase = self._selection.phrase
         everywhere = self._scope.is_everything and not self._selection.is_bounded
-        return bool(phrase and everywhere and phrase.within(text)) or self._trail.quotes.within(
-            text
-        )
+        is_named = bool(phrase and everywhere and phrase.within(text))
+        return is_named or self._trail.quotes.within(text)
 
     def _line(self, passage: Passage, reason: Reason) -> Line:
         is_entry = passage.page.kind in ("entry", "archive") and reason != "similar"
@@ -147,9 +146,8 @@ class Plan:
         seen = {passage.page for passage in self._trail.gone if may_read(self._scope, passage)}
         yield from (OutOfReach(page.path, why) for page, why in self._stuck.items() if page in seen)
         if self._scope.is_everything:
-            yield from {
-                place.place: place for place in self._unread + self._leftovers.strays
-            }.values()
+            places = {each.place: each for each in self._unread + self._leftovers.strays}
+            yield from places.values()
         if self._trail.gone:
             if git.in_repository(self._workspace.root):
                 yield _HISTORY

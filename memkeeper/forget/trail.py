@@ -1,6 +1,5 @@
 """From the passages that were named to all that must go with them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -9,6 +8,7 @@ from memkeeper.forget.matching import Quotes, Texts, likeness, stems
 from memkeeper.forget.pages import Passage
 from memkeeper.forget.results import Reason
 from memkeeper.forget.selection import Selection, may_read
+from memkeeper.judge.sentences import split_sentences
 from memkeeper.language.words import words
 from memkeeper.workspace.hashes import fingerprint
 from memkeeper.workspace.layout import date_in
@@ -20,7 +20,6 @@ _REWORDED = 0.6
 _SIMILAR = 0.4
 _MOST_SIMILAR = 10
 _SKILL_HEADER = ("name:", "metadata:", "memkeeper-id:")
-_SENTENCE_END = re.compile(r"[.!?;] |[。！？；]")
 
 
 class Trail:
@@ -98,7 +97,7 @@ class Trail:
             return min(found, key=lambda passage: abs(passage.line - citation.line))
         own = stems(citing.text)
         scores = {
-            passage: max(likeness(own, stems(part)) for part in _SENTENCE_END.split(_said(passage)))
+            passage: max((likeness(own, stems(part)) for part in _clauses(passage)), default=0.0)
             for passage in self._by_path.get(citation.path, ())
             if _is_statement(passage) and passage is not citing
         }
@@ -199,6 +198,11 @@ def _is_entry(passage: Passage) -> bool:
 
 def _said(passage: Passage) -> str:
     return passage.record.said if passage.record else passage.raw
+
+
+def _clauses(passage: Passage) -> list[str]:
+    sentences = split_sentences(_said(passage))
+    return [clause for sentence in sentences for clause in sentence.replace("；", ";").split(";")]
 
 
 def _typed(passage: Passage) -> str:

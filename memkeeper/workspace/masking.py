@@ -10,7 +10,7 @@ from memkeeper.workspace.marks import COMMENT
 from memkeeper.workspace.text import printable
 
 _FENCE = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_BLOCK_MARKER = re.compile(r"\s*<!--\s*((?:openclaw|memkeeper):[\w:-]+):(start|end)\s*-->\s*$")
+BLOCK_MARKER = re.compile(r"\s*<!--\s*((?:openclaw|memkeeper):[\w:-]+):(start|end)\s*-->\s*$")
 _CODE_OR_COMMENT = re.compile(r"`[^`]+`|<!--((?:(?!<!--).)*?)-->")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: |$)|={7}$")
 _YAML_LINE = re.compile(r"[\w.-]+:(?: |$)|[ \t#]|- |$")
@@ -25,6 +25,7 @@ class Masked:
     comments: dict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     reasoning: set[int] = field(default_factory=set)  # Lines within a model's <think> tags.
     code: set[int] = field(default_factory=set)  # Lines within fences, and the fences.
+    fences: list[tuple[int, int]] = field(default_factory=list)  # Each opening and closing line.
     front_matter: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
@@ -109,6 +110,7 @@ def _find_code(masked: Masked) -> None:
         if opener:
             if fence[1].startswith(opener) and _can_close(fence):
                 masked.code.update(range(start, number + 1))
+                masked.fences.append((start, number))
                 opener = ""
         elif number in closable:
             start, opener = number, fence[1]
@@ -124,7 +126,7 @@ def _mask_generated_blocks(lines: list[str], code: set[int]) -> None:
     markers = [
         (number, match[1], match[2])
         for number, line in enumerate(lines)
-        if number not in code and (match := _BLOCK_MARKER.match(line))
+        if number not in code and (match := BLOCK_MARKER.match(line))
     ]
     following = [*markers[1:], (len(lines), "", "")]
     for (start, name, edge), (end, next_name, next_edge) in zip(markers, following, strict=False):
@@ -143,9 +145,8 @@ def _lift_comments(masked: Masked) -> None:
     for number, line in enumerate(lines):
         if "<!--" not in line:
             continue
-        if (
-            number in masked.code
-        ):  # A stray fence must not hide that a line is private or untrusted.
+        if number in masked.code:
+            # A stray fence must not hide that a line is private or untrusted.
             masked.comments[number] += [f"mk {body}" for body in re.findall(COMMENT, line)]
             continue
         found = [match for match in _CODE_OR_COMMENT.finditer(line) if match[1] is not None]

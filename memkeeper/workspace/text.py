@@ -56,5 +56,11 @@ def _referenced(match: re.Match[str]) -> str:
     return printable(chr(code)) if 32 <= code < 0x110000 else match[0]
 
 
+def opening(line: str) -> str:
+    """What comes before a line's text: its indent, quote marks, list marker and checkbox."""
+    match = re.match(r"[\s>]*(?:(?:[-*+]|\d+[.)])[^\S\r\n]+(?:\[[ xX]\] )?)?", line)
+    return match[0] if match else ""
+
+
 def bullet(text: str, marks: Marks = NO_MARKS, marker: str = "-") -> str:
     return f"{marker} {escape(text)}{format_marks(marks)}"

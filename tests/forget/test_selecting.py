@@ -28,6 +28,9 @@ KEY = "ghp_" + "x7Kq2LmP9vRt4WzB8nYc3HdF6jSa1GeU5oIb"
         ("a\n\n|Zoltan|v|\n|-|-|\n|x|1|\n||2|\n\nb\n", "zoltan", "a\n\n\nb\n"),
         ("a\n\n```sh\nssh zoltan\nls\n```\nb\n", "zoltan", "a\n\nb\n"),
         ("```\nzoltan\n" + "x\n" * 30 + "```\n", "zoltan", "```\nx\n```\n"),
+        ("- ```\n  zoltan\n  ```\n- b\n```\nx\n```\n", "zoltan", "- b\n```\nx\n```\n"),
+        ("````\nzoltan\n" + "x\n" * 28 + "```\ny\n````\n", "zoltan", "````\ny\n````\n"),
+        ("``` zoltan\n" + "x\n" * 31 + "```\n", "zoltan", "```\nx\n```\n"),
         ("- a\n<!-- zoltan -->\n", "zoltan", "- a\n"),
         ("<!-- zoltan\nhidden\n-->\n", "zoltan", "<!--\nhidden\n-->\n"),
         ("<!-- trigger: pal -->\n- Zoltan\n- b\n", "zoltan", "- b\n"),
@@ -54,6 +57,14 @@ def test_an_id_takes_its_repeats_but_not_a_longer_thought(home):
     result = home.memory().forget(record(home, "Call Zoltan").id)
     assert [line.reason for line in result.erased] == ["named", "copy"]
     assert [line.text for line in result.similar] == ["Call Zoltan about the roof"]
+
+
+def test_a_link_to_a_note_is_not_taken_for_a_report_on_it(home):
+    home.write(DAY, "- Zoltan rang\n  - The roof leaks\n")
+    (home.root / "memory/today.md").symlink_to(home.root / DAY)
+    result = home.memory().forget(text="zoltan")
+    assert home.read(DAY) == "  - The roof leaks\n"
+    assert "today.md" not in repr(result)
 
 
 def test_a_stale_id_erases_nothing(home):
