@@ -1,8 +1,6 @@
 """`edit`: changing the text or the marks of the one line that an id names."""
 
-import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from memkeeper.capture.daily import checked_marks, clean
@@ -14,22 +12,16 @@ from memkeeper.dream.undo import keep_for_undo
 from memkeeper.errors import InputError, NotFoundError
 from memkeeper.index.index import Index
 from memkeeper.workspace.hashes import digest
-from memkeeper.workspace.layout import DREAMS
-from memkeeper.workspace.marks import (
-    Marks,
-    Origin,
-    Visibility,
-    derived_marks,
-    format_marks,
-)
+from memkeeper.workspace.layout import DREAMS, is_within
+from memkeeper.workspace.marks import Marks, Origin, Visibility, derived_marks, format_marks
 from memkeeper.workspace.records import Record
 from memkeeper.workspace.scope import Scope
-from memkeeper.workspace.text import escape
+from memkeeper.workspace.skills import skill_names, skill_path
+from memkeeper.workspace.text import escape, opening
 from memkeeper.workspace.workspace import Workspace
 from memkeeper.workspace.writer import Change
 
 _DERIVED = ("entry", "archive", "rollup")
-_OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\] )?)?")
 
 
 @dataclass(frozen=True)
@@ -52,47 +44,37 @@ def edit(
 ) -> Edited:
     checked_marks(origin or "agent", visibility or "normal")
     text = None if text is None else clean(workspace, text)
-    given: dict[str, Any] = {"pinned": pin, "origin": origin, "visibility": visibility}
+    options = {"pinned": pin, "origin": origin, "visibility": visibility}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     found = index.find(id)
     with workspace.writing() as change:
-        record = _editable(workspace, scope, found, id, text, pin)
-        marks = record.marks._replace(
-            **{k: value for k, value in given.items() if value is not None}
-        )
+        record = _editable(change, scope, found, id, text, pin)
+        marks = record.marks._replace(**given)
         if text is not None and text != record.text and record.kind == "entry":
             # Its hash no longer fits, so from now on it counts as hand-written.
             marks = marks._replace(id=record.id, since=workspace.clock.today(), expires=None)
             _archive_old_wording(change, record._replace(marks=_no_looser(record.marks, marks)))
         if text is not None:
-            said_on = record.date or workspace.clock.today()
-            marks = marks._replace(
-                again=workspace.tombstones().excuse(text, marks.since or said_on)
-            )
+            again = workspace.tombstones().excuse(text, marks.since or record.date, record.path)
+            marks = marks._replace(again=again)
         before = change.read(record.path).text
         _rewrite(change, record, text, marks)
         _check_budget(change, record, before)
-        records = workspace.read(record.path, change.read(record.path)).records
-        edited = next((now for now in records if now.line == record.line), None)
-        if not edited or (edited.marks.origin, edited.marks.visibility) != (
-            marks.origin,
-            marks.visibility,
-        ):
-            message = f"{record.path}:{record.line} takes its marks from what it stands under."
-            raise InputError(message, "Edit that heading, bullet or front matter instead.")
+        edited = _read_back(change, record, text, marks)
         _restrict_derived(change, record, marks)
         keep_for_undo(change, "edit")
     return Edited(edited.id, edited.path, edited.line, edited.text)
 
 
+def _records(change: Change, path: str) -> tuple[Record, ...]:
+    """Not from the disk, where an editor may have moved the lines since the change read them."""
+    return change.workspace.read(path, change.read(path)).records
+
+
 def _editable(
-    workspace: Workspace,
-    scope: Scope,
-    found: Record | None,
-    id: str,
-    text: str | None,
-    pin: bool | None,
+    change: Change, scope: Scope, found: Record | None, id: str, text: str | None, pin: bool | None
 ) -> Record:
-    records = workspace.read(found.path).records if found else ()
+    records = _records(change, found.path) if found else ()
     record = next((record for record in records if record.id == id), None)
     if not record or not scope.allows(record.marks):
         raise NotFoundError(
@@ -111,13 +93,26 @@ def _rewrite(change: Change, record: Record, text: str | None, marks: Marks) -> 
     old = outline.lines[record.line - 1 : record.end_line]
     lines = list(map(_without_our_comment, old))
     if text is not None:
-        opening = _OPENING.match(lines[0])
         comments = [f" {comment}" for line in lines for comment in comments_in(line)]
-        lines = [f"{opening[0] if opening else ''}{escape(text)}{''.join(comments)}"]
+        lines = [f"{opening(lines[0])}{escape(text)}{''.join(comments)}"]
     lines[0 if record.shape == "heading" else -1] += format_marks(marks)
     outline.remove(record.line, record.end_line)
     outline.insert(record.end_line, lines)
     outline.stage()
+
+
+def _read_back(change: Change, record: Record, text: str | None, marks: Marks) -> Record:
+    """The edited line, unless its surroundings make it something other than was asked for."""
+    place = f"{record.path}:{record.line}"
+    span = record.line, record.end_line if text is None else record.line
+    edited = next((r for r in _records(change, record.path) if (r.line, r.end_line) == span), None)
+    if not edited:
+        message = f"{place} would run into the line beside it."
+        raise InputError(message, "Put a blank line between them, and try again.")
+    if (edited.marks.origin, edited.marks.visibility) != (marks.origin, marks.visibility):
+        message = f"{place} takes its marks from what it stands under."
+        raise InputError(message, "Edit that heading, bullet or front matter instead.")
+    return edited
 
 
 def _without_our_comment(line: str) -> str:
@@ -155,9 +150,14 @@ def _restrict_derived(change: Change, line: Record, marks: Marks) -> None:
     for source in line.marks.sources:
         workspace.notify(f"Its note, {source.path}:{source.line}, keeps its own marks.")
     derived = [file.path for file in workspace.files().files if file.kind in _DERIVED]
-    skills = [path.relative_to(workspace.root) for path in workspace.root.glob("skills/*/SKILL.md")]
-    for path in (*derived, *map(Path.as_posix, skills), workspace.saved_as(DREAMS)):
-        for record in workspace.read(path, change.read(path)).records:
+    # A host may link a skill in from elsewhere, and that one cites no line of ours.
+    skills = [
+        path
+        for path in map(skill_path, skill_names(workspace))
+        if is_within((workspace.root / path).resolve(), workspace.root)
+    ]
+    for path in (*derived, *skills, workspace.saved_as(DREAMS)):
+        for record in _records(change, path):
             stricter = _no_looser(record.marks, marks)
             cites_it = any(
                 source.fingerprint == line.fingerprint for source in record.marks.sources

@@ -20,9 +20,13 @@ def skill_path(name: str) -> str:
     return f"skills/{name}/SKILL.md"
 
 
+def skill_names(workspace: Workspace) -> list[str]:
+    return sorted(file.parent.name for file in workspace.root.glob(skill_path("*")))
+
+
 def read_skills(workspace: Workspace) -> tuple[list[SavedSkill], list[Problem]]:
     skills, problems = [], []
-    for name in sorted(file.parent.name for file in workspace.root.glob(skill_path("*"))):
+    for name in skill_names(workspace):
         try:
             if name.isprintable() and (skill := _read(workspace, name)):
                 skills.append(skill)

@@ -1,3 +1,15 @@
+import pytest
+
+from memkeeper import InputError
+from memkeeper.workspace.workspace import Workspace
+
+DAY = "memory/2026-03-02.md"
+
+
+def id_of(home, text):
+    return next(record.id for record in home.workspace().records("note") if text in record.text)
+
+
 def test_editing_an_entry_keeps_its_id_and_its_history_and_can_be_undone(home):
     id = home.memory().remember("The van is 2.35 m high", lasting=True).entry_id
     before = home.memory().list(all=True)
@@ -62,3 +74,43 @@ def test_the_old_wording_is_archived_as_private_as_the_new(home):
     line = home.memory().remember("Dana earns 91000", lasting=True, visibility="shared")
     home.run("edit", line.entry_id, "Dana earns 95000", "--private")
     assert home.memory(audience="shared").list(all=True).entries == ()
+
+
+def test_a_save_in_the_middle_of_an_edit_costs_no_other_line(home, monkeypatch):
+    home.write(DAY, "- one\n- two\n")
+    id, read_bytes, writing = id_of(home, "two"), Workspace.read_bytes, Workspace.writing
+
+    def read_then_save(workspace, path):
+        data = read_bytes(workspace, path)
+        if path == DAY and b"zero" not in data:
+            home.write(DAY, b"- zero\n" + data)
+        return data
+
+    def once_locked(workspace):
+        monkeypatch.setattr(Workspace, "read_bytes", read_then_save)
+        return writing(workspace)
+
+    monkeypatch.setattr(Workspace, "writing", once_locked)
+    home.memory().edit(id, "three")
+    assert home.read(DAY) == "- zero\n- one\n- three\n"
+
+
+@pytest.mark.parametrize("note", ["Kiln is hot.\nmy pay is 9.\n", "My pay is 9\nKiln is hot.\n"])
+def test_a_new_wording_may_not_run_into_its_neighbour(home, note):
+    home.write(DAY, note)
+    with pytest.raises(InputError, match="beside it"):
+        home.memory().edit(id_of(home, "Kiln"), "kiln is cold", visibility="shared")
+    assert home.read(DAY) == note
+
+
+def test_an_edit_may_restate_what_was_forgotten_in_a_file_with_no_date(home):
+    home.write("memory/glazes.md", "- Celadon cracks\n- Tenmoku runs\n")
+    home.memory().forget(text="Celadon")
+    assert home.memory().edit(id_of(home, "Tenmoku"), "Celadon cracks").text == "Celadon cracks"
+
+
+def test_a_skill_that_is_linked_in_from_elsewhere_does_not_stop_an_edit(home, tmp_path):
+    home.write("../elsewhere/cook/SKILL.md", "1. Stir\n")
+    (home.root / "skills").symlink_to(tmp_path / "elsewhere")
+    home.run("edit", home.memory().remember("My pay is 900").id, "--private")
+    assert "private" in home.read("memory/2026-03-10.md")
