@@ -1,15 +1,13 @@
 """One commit for each dream, undo or forget, and the attributes that let two clones merge."""
 
 import os
-import re
 import subprocess
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock
 
-from memkeeper.errors import MemkeeperError, SettingsError, WorkspaceError
+from memkeeper.errors import MemkeeperError, WorkspaceError
 from memkeeper.workspace import disk, layout, settings
 from memkeeper.workspace.encoding import Document
 from memkeeper.workspace.text import one_line, printable
@@ -133,20 +131,9 @@ def _git(folder: Path, *arguments: str, paths: Iterable[str] = (), check: bool =
 
 
 def _with_commits(document: Document) -> str:
-    """The settings with `commit = true`: the first small edit that changes nothing else."""
-    text, newline = document.text, document.newline
-    wanted = tomllib.loads(text) | {"git": {"commit": True}}
-    gap = "" if not text else newline if text.endswith("\n") else 2 * newline
-    edits = [
-        f"{text}{gap}[git]{newline}commit = true{newline}",
-        *(f"{text[: m.start()]}true{text[m.end() :]}" for m in re.finditer("false", text)),
-        re.sub(r"(?m)^[ \t]*\[\s*git\s*\][^\r\n]*", rf"\g<0>{newline}commit = true", text),
-    ]
-    for edited in edits:
-        try:
-            if tomllib.loads(edited) == wanted:
-                return edited
-        except tomllib.TOMLDecodeError:
-            continue
-    message = f"Could not turn commits on in {settings.FILE_NAME}."
-    raise SettingsError(message, "Set `commit = true` under [git] yourself, and run this again.")
+    """The settings with `commit = true`, and their comments and layout as they were."""
+    import tomlkit
+
+    table = tomlkit.parse(document.text.replace("\r\n", "\n").replace("\r", "\n"))
+    table.setdefault("git", {})["commit"] = True
+    return tomlkit.dumps(table).replace("\n", document.newline)

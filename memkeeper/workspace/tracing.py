@@ -1,5 +1,6 @@
 """Optional OpenTelemetry spans. Off by default, and without users' text unless asked."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -40,8 +41,6 @@ def span(settings: TracingSettings, name: str, text: str = "") -> Iterator[dict[
 @cache
 def _tracer() -> "Tracer":
     """The host program's provider, or else one that exports to the endpoint in OTEL_* variables."""
-    import os
-
     try:
         from opentelemetry import trace
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter

@@ -48,8 +48,10 @@ def test_turning_on_twice_changes_nothing(home):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (b"# mine", b"# mine\n\n[git]\ncommit = true\n"),
+        (b"# mine", b"# mine\n[git]\ncommit = true\n"),
         (b"\xef\xbb\xbf# a\r\n", b"\xef\xbb\xbf# a\r\n\r\n[git]\r\ncommit = true\r\n"),
+        (b"# a\r[git]\r", b"# a\r[git]\rcommit = true\r"),
+        (b"git = {}\n", b"git = {commit = true}\n"),
         (b"[git] # why\n[dream]\n", b"[git] # why\ncommit = true\n[dream]\n"),
         (b"# false\ngit.commit = false # no\n", b"# false\ngit.commit = true # no\n"),
         (
