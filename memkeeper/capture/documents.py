@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from memkeeper.capture.importing import Imported, ImportedLine
-from memkeeper.errors import InputError
+from memkeeper.errors import InputError, install_hint
 from memkeeper.workspace import limits
 from memkeeper.workspace.encoding import Document
 from memkeeper.workspace.layout import NOTES
@@ -25,7 +25,6 @@ _CONVERTERS = {
     ".htm": "HtmlConverter",
 }
 _SIGNATURES = {".pdf": b"%PDF", ".docx": b"PK"}
-_INSTALL = 'Install it with `pip install "memkeeper[convert]"`.'
 
 
 def is_document(path: Path) -> bool:
@@ -33,8 +32,6 @@ def is_document(path: Path) -> bool:
 
 
 def import_document(workspace: Workspace, scope: Scope, path: Path, dry_run: bool) -> Imported:
-    if not is_document(path):
-        raise InputError(f"{path} is not a document.", f"Give one of {', '.join(_CONVERTERS)}.")
     try:
         data = path.expanduser().read_bytes()
     except OSError as error:
@@ -65,7 +62,7 @@ def import_document(workspace: Workspace, scope: Scope, path: Path, dry_run: boo
 
 def _convert(path: Path, data: bytes) -> str:
     """One converter, given bytes: markitdown's front door also takes URLs and loads a model."""
-    missing = InputError(f"Importing {path.name} needs the `convert` extra.", _INSTALL)
+    missing = InputError(f"{path.name} needs the `convert` extra.", install_hint("convert"))
     try:
         from markitdown import MissingDependencyException, StreamInfo, converters
     except ImportError:

@@ -6,9 +6,7 @@ import zipfile
 
 import pytest
 
-from memkeeper.capture.documents import import_document
 from memkeeper.errors import InputError
-from memkeeper.workspace.scope import Scope
 
 SENTENCE = "The lease ends in December 2028."
 
@@ -46,7 +44,7 @@ WRITERS = {"pdf": write_pdf, "docx": write_docx, "html": write_html}
 
 
 def bring_in(home, path, dry_run=False, **scope):
-    return import_document(home.workspace(), Scope(**scope), path, dry_run)
+    return home.memory(**scope).import_(path, dry_run=dry_run)
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
@@ -121,7 +119,7 @@ def test_a_bad_file_is_explained(home, tmp_path, name, data, reason):
 def test_a_missing_extra_gives_the_command(home, tmp_path, monkeypatch):
     write_html(tmp_path / "a.html", SENTENCE)
     monkeypatch.setitem(sys.modules, "markitdown", None)
-    with pytest.raises(InputError, match=r"pip install \"memkeeper\[convert\]\""):
+    with pytest.raises(InputError, match=r"pip install 'memkeeper\[convert\]'"):
         bring_in(home, tmp_path / "a.html")
 
 
@@ -131,9 +129,9 @@ def test_converting_looks_up_and_contacts_no_host(home, tmp_path):
     script = """
 import pathlib, sys
 sys.addaudithook(lambda name, _: name in ("socket.connect", "socket.getaddrinfo") and print(name))
-from memkeeper.capture.documents import *
+from memkeeper import Memory
 for path in pathlib.Path().glob("a.*"):
-    print(len(import_document(Workspace(pathlib.Path(sys.argv[1])), Scope(), path, False).lines))
+    print(len(Memory(sys.argv[1]).import_(path).lines))
 """
     printed = subprocess.check_output([sys.executable, "-c", script, home.root], cwd=tmp_path)
     assert printed.split() == [b"1"] * 3

@@ -115,8 +115,13 @@ def test_codex_turns_are_read_once(events):
     assert parse_transcript(log) == TIMED
 
 
-def test_openclaw_log():
-    assert parse_transcript(jsonl(*OPENCLAW)) == TIMED
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_openclaw_log(end):
+    assert parse_transcript(jsonl(*OPENCLAW).replace("\n", end)) == TIMED
+
+
+def test_a_role_may_be_in_any_letter_case():
+    assert said(to_messages({"role": role.title(), "content": t} for role, t in TURNS)) == TURNS
 
 
 def test_openclaw_store_is_read_and_left_as_it_was(tmp_path):
@@ -150,6 +155,8 @@ def test_chatgpt_export_follows_the_branch_on_screen():
     [
         f"# Chat\nSystem: Be brief.\nUser: {ASKED}\n{CONTEXT}\nTool: 42\nAssistant: {ANSWERED}",
         f"用户：{ASKED}\r\n\r\n助手：{ANSWERED}\r\n",
+        f"User: {ASKED}\rAssistant: {ANSWERED}\r",
+        f"\x1b[1mUser:\x1b[0m {ASKED}\n\x1b[32mAssistant: {ANSWERED}\x1b[0m",
         f"[09:30] **User:** {ASKED}\n[09:31] **Assistant**: {ANSWERED}\nAssistant: <think>cut off",
     ],
 )
@@ -188,11 +195,12 @@ def test_an_empty_transcript_has_no_messages(text):
         (b'[{"role": "system", "content": "Be brief."}]', "system, tool or injected"),
         (b'[{"role": "user", ', "not valid JSON"),
         (b'{"a": 1}\n{"a\n{"a": 1}\n', "line 2 is damaged"),
+        (b'{"a": 1}\n{"a": 1,}\n', "line 2 is damaged"),
         (b'{"a":' * 100_000, "nested too deeply"),
         (zstandard.compress(b"User: hello")[:-4], "damaged"),
         (b"SQLite format 3\0 and no more", "OpenClaw's transcript store"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unusable_file_names_the_cause(tmp_path, data, cause):
     (tmp_path / "log").write_bytes(data)
@@ -210,7 +218,7 @@ def test_size_is_limited_before_and_after_decompression(tmp_path):
         file.truncate(257 * 2**20)
     (tmp_path / "packed").write_bytes(zstandard.compress(bytes(2**20)) * 257)
     for name in ("large", "packed"):
-        with pytest.raises(InputError, match="256 MB"):
+        with pytest.raises(InputError, match="256 MiB"):
             read_transcript(tmp_path / name)
 
 
@@ -226,5 +234,8 @@ ANY_JSON = st.recursive(
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(ANY_JSON)
 def test_odd_json_gives_writable_messages_or_an_input_error(value):
+    spoken = {"role": "user", "content": ["words", value], "timestamp": value}
+    [message] = parse_transcript(json.dumps([spoken]))
+    assert message.text.encode().startswith(b"words")
     with suppress(InputError):
         assert all(message.text.encode() for message in parse_transcript(json.dumps(value)))

@@ -5,6 +5,7 @@ from functools import cache
 
 from memkeeper.capture.transcripts.message import drop_tagged
 from memkeeper.language.tables import tables
+from memkeeper.workspace.text import printable
 
 # A label in a code block is code, so blocks are matched too, and passed over.
 _CODE_OR_LABEL = re.compile(
@@ -18,7 +19,7 @@ _CODE_OR_LABEL = re.compile(
 def plain_turns(text: str) -> list[dict[str, str]]:
     """The turns as a message list. Text before the first label belongs to nobody."""
     # Injected blocks go first, because they may quote an earlier conversation.
-    text = drop_tagged(text)
+    text = drop_tagged(printable(re.sub(r"\r\n?", "\n", text)))
     labels = [m for m in _CODE_OR_LABEL.finditer(text) if (m["label"] or "").lower() in _roles()]
     ends = [label.start() for label in labels[1:]] + [len(text)]
     return [

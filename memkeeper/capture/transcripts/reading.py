@@ -11,7 +11,7 @@ from memkeeper.capture.transcripts.message import Message
 from memkeeper.capture.transcripts.plain import plain_turns
 from memkeeper.capture.transcripts.shapes import messages_in
 from memkeeper.errors import InputError
-from memkeeper.workspace.encoding import decode
+from memkeeper.workspace.encoding import Document, decode
 
 MAX_BYTES = 256 * 2**20
 
@@ -64,7 +64,7 @@ def read_transcript(path: Path) -> list[Message]:
     return parse_transcript(text)
 
 
-def read_text(file: IO[bytes], limit: int | None = None) -> str:
+def read_text(file: IO[bytes], limit: int = MAX_BYTES) -> str:
     """A transcript's text, in whatever encoding, and unpacked if it is zstd."""
     data = bytearray()
     while piece := file.read(2**20):
@@ -94,14 +94,13 @@ def json_records(text: str) -> list[Any]:
             return document
         return [] if document.get("messages") == [] else [document]
     records: list[Any] = []
-    lines = text.rstrip().split("\n")
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(Document(text).lines, 1):
         try:
             if line.strip():
                 records.append(json.loads(line))
         except ValueError:
-            # The host may still be writing the last line.
-            if not records or number < len(lines):
+            # The host may still be writing a line that has no end yet.
+            if not records or line.endswith(("\n", "\r")):
                 cause = f"line {number} is damaged" if records else problem
                 raise InputError(
                     f"The transcript is not valid JSON: {cause}.", "Repair it and try again."
@@ -155,9 +154,8 @@ def _decompress(data: bytes) -> bytes:
     return bytes(output)
 
 
-def _check_size(size: int, limit: int | None = None) -> None:
-    limit = limit or MAX_BYTES
+def _check_size(size: int, limit: int = MAX_BYTES) -> None:
     if size > limit:
         raise InputError(
-            f"The transcript is larger than {limit // 2**20} MB.", "Pass it in smaller parts."
+            f"The transcript is larger than {limit >> 20} MiB.", "Pass it in smaller parts."
         )

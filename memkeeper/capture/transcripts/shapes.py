@@ -10,8 +10,8 @@ from memkeeper.capture.transcripts.message import Message, spoken_text
 
 Record = Mapping[str, Any]
 
-_USER = ("user", "human", "user_message", "UserMessage")
-_ASSISTANT = ("assistant", "ai", "agent_message", "AgentMessage")
+_USER = ("user", "human", "user_message", "usermessage")
+_ASSISTANT = ("assistant", "ai", "agent_message", "agentmessage")
 _TEXT_BLOCKS = ("text", "Text", "input_text", "output_text")
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _OUTSIDE_TOOL = re.compile(r"web|fetch|brows|http|url|scrape|crawl|mail|inbox", re.IGNORECASE)
@@ -98,6 +98,7 @@ class _Taint:
 
 
 def _turn(role: object, content: object, time: object, session: str | None) -> Iterator[Message]:
+    role = role.lower() if isinstance(role, str) else ""
     if role in _USER or role in _ASSISTANT:
         blocks = content if isinstance(content, list | tuple) else [content]
         if text := "\n\n".join(filter(None, (spoken_text(_text(block)) for block in blocks))):
