@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memkeeper.audit.agents import check_agents
 from memkeeper.audit.file_checks import check_files
 from memkeeper.audit.findings import Finding
-from memkeeper.audit.machine_checks import INDEX, check_index, check_models
+from memkeeper.audit.index_checks import INDEX, check_index
+from memkeeper.audit.model_checks import check_models
 from memkeeper.index.index import Index
 from memkeeper.workspace.workspace import Workspace
 
@@ -31,6 +33,7 @@ def _examine(workspace: Workspace, index: Index) -> Iterator[Finding]:
     notes = {file.path: workspace.read(file.path) for file in workspace.files().files}
     yield from check_index(workspace, index, notes)
     yield from check_models(workspace, any(note.records for note in notes.values()))
+    yield from check_agents()
     yield from check_files(workspace, index, notes)
 
 

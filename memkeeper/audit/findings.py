@@ -17,6 +17,7 @@ Check = Literal[
     "consent",
     "model",
     "index",
+    "host",
 ]
 
 

@@ -4,6 +4,7 @@ import plistlib
 import random
 import shlex
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import pytest
 from memkeeper import InputError
 from memkeeper.cli.install import HOSTS
 from memkeeper.hosts.install import jsontext
-from memkeeper.hosts.install.plan import Plan
+from memkeeper.hosts.install.plan import AGENTS, Plan
 
 AWKWARD = 'it\'s "100%" $HOME `id`; 笔记'
 CRONTAB = """#!/bin/sh
@@ -111,6 +112,28 @@ def test_the_server_gets_the_scope_and_a_second_install_replaces_it(home, user, 
     wanted = ["-w", str(home.root), "--user", AWKWARD, "--agent", "coder", "mcp"]
     assert server["args"][-7:] == wanted
     assert (user / path).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("host", AGENTS)
+def test_install_and_doctor_notice_that_the_mcp_extra_is_missing(keywords, user, host, monkeypatch):
+    def findings():
+        return [(each["check"], each["fix"]) for each in keywords.json("doctor")["findings"]]
+
+    write(user, EXISTING[host])
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "mcp", None)
+        assert findings() == []
+        advice = keywords.json("install", host, "--yes")["next_steps"][0]
+        assert "memkeeper[mcp]" in advice
+        assert findings() == [("host", advice)]
+    assert findings() == []
+
+
+@pytest.mark.parametrize("text", ['{"mcpServers": {"memkeeper": {"command": "sh"}}}', "[]", "{"])
+def test_doctor_passes_over_other_programs_and_broken_settings(keywords, user, text, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    write(user, {".cursor/mcp.json": text})
+    assert keywords.json("doctor")["findings"] == []
 
 
 def test_a_shell_runs_the_hooks_with_the_right_workspace(home, user):

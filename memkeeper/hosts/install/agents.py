@@ -1,19 +1,16 @@
 """The settings of agents: an MCP server for each, and hooks for Claude Code."""
 
-import os
 import re
 import shlex
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from memkeeper.audit.agents import SERVER, path_from, server_lists
 from memkeeper.audit.openclaw import TURN_OFF_DREAMING
 from memkeeper.hosts.install import jsontext
 from memkeeper.hosts.install.invocation import Invocation
-from memkeeper.hosts.install.places import File, Setup, folder_from
+from memkeeper.hosts.install.places import Edits, File, Setup
 
-SERVER = "memkeeper"
 # Seconds. With no timeout of its own, SessionEnd would get 1.5.
 HOOK_TIMEOUTS = {"SessionStart": 30, "UserPromptSubmit": 30, "PreCompact": 120, "SessionEnd": 30}
 _OUR_HOOK = r"(?:^|[\s/\\'])memkeeper(?i:\.exe)?'? (?:-.* )?hook$"
@@ -25,40 +22,29 @@ _OUR_TABLES = (
 
 def claude_code(invocation: Invocation | None) -> Setup:
     """Here and below, no invocation means taking memkeeper out."""
-    hooks = File(folder_from("CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
-    servers = File(folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json")
+    settings = File(path_from("CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
     command = shlex.join(invocation.command("hook")) if invocation else None
-    return Setup(
-        {
-            hooks: partial(_with_hooks, command=command),
-            servers: _json_server(["mcpServers"], invocation, type="stdio"),
-        },
-        ("Restart Claude Code.",),
-    )
+    server = _json_server("claude-code", invocation, type="stdio")
+    hooks = partial(_with_hooks, command=command)
+    return Setup({settings: hooks, **server}, ("Restart Claude Code.",))
 
 
 def codex(invocation: Invocation | None) -> Setup:
-    file = File(folder_from("CODEX_HOME", ".codex") / "config.toml")
+    file = File(server_lists()["codex"].path)
     return Setup({file: partial(_with_toml_server, invocation=invocation)}, ("Restart Codex.",))
 
 
 def cursor(invocation: Invocation | None) -> Setup:
-    file = File(Path.home() / ".cursor" / "mcp.json")
-    edit = _json_server(["mcpServers"], invocation, type="stdio")
-    return Setup({file: edit}, ("Restart Cursor.",))
+    return Setup(_json_server("cursor", invocation, type="stdio"), ("Restart Cursor.",))
 
 
 def openclaw(invocation: Invocation | None) -> Setup:
-    usual = folder_from("OPENCLAW_STATE_DIR", ".openclaw") / "openclaw.json"
-    file = File(Path(os.environ.get("OPENCLAW_CONFIG_PATH") or usual).expanduser().absolute())
     dreaming = (
         f"So that only one of the two promotes into MEMORY.md, run `{TURN_OFF_DREAMING}`.",
         "For memkeeper's nightly dream, run `memkeeper install` with systemd, launchd or cron.",
     )
-    return Setup(
-        {file: _json_server(["mcp", "servers"], invocation)},
-        (*(dreaming if invocation else ()), "Restart OpenClaw's gateway."),
-    )
+    steps = (*(dreaming if invocation else ()), "Restart OpenClaw's gateway.")
+    return Setup(_json_server("openclaw", invocation), steps)
 
 
 def _server(invocation: Invocation) -> dict[str, object]:
@@ -66,11 +52,11 @@ def _server(invocation: Invocation) -> dict[str, object]:
     return {"command": program, "args": arguments}
 
 
-def _json_server(
-    table: list[str], invocation: Invocation | None, **extra: str
-) -> Callable[[str], str]:
+def _json_server(agent: str, invocation: Invocation | None, **extra: str) -> Edits:
+    path, table = server_lists()[agent]
+    keys = [*table, SERVER]
+
     def edit(text: str) -> str:
-        keys = [*table, SERVER]
         if not invocation:
             return jsontext.put(text, keys, None)
         server = extra | _server(invocation)
@@ -80,7 +66,7 @@ def _json_server(
             text = jsontext.put(text, [*keys, key], value)
         return text
 
-    return edit
+    return {File(path): edit}
 
 
 def _with_toml_server(text: str, invocation: Invocation | None) -> str:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from memkeeper.audit.agents import load_json
+
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\r\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
     r"|[{}\[\]:,]|[^\s{}\[\]:,/\ufeff]+",
@@ -25,7 +27,7 @@ class _Member(NamedTuple):
 
 def get(text: str, keys: Sequence[str]) -> Any:
     """None if it is not there. Raises ValueError if the text is not what it should be."""
-    value = _load(text) if any(_tokens(text, 0)) else {}
+    value = load_json(text) if any(_tokens(text, 0)) else {}
     for depth, key in enumerate(keys):
         if not isinstance(value, dict):
             raise ValueError(f"{'.'.join(keys[:depth]) or 'its top level'} is not an object")
@@ -93,7 +95,7 @@ def _members(text: str, opening: int) -> list[_Member]:
             parts.append(token)
             continue
         if parts:
-            [key] = _load(f"{{{parts[0][0]}: 0}}")
+            [key] = load_json(f"{{{parts[0][0]}: 0}}")
             comma = token.start() if token[0] == "," else None
             members.append(_Member(key, parts[0].start(), parts[2].start(), parts[-1].end(), comma))
         if token[0] == "}":
@@ -104,15 +106,6 @@ def _members(text: str, opening: int) -> list[_Member]:
 
 def _tokens(text: str, start: int) -> Iterator[re.Match[str]]:
     return (token for token in _TOKEN.finditer(text, start) if not token["comment"])
-
-
-def _load(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        import json5  # Far slower, so only when it is needed.
-
-        return json5.loads(text)
 
 
 def _dump(text: str, value: object, margin: str) -> str:

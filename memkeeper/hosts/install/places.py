@@ -59,14 +59,11 @@ class Crontab:
 
 
 Place = File | Crontab
+Edits = dict[Place, Callable[[str], str]]
 
 
 class Setup(NamedTuple):
     """What a host needs: how each place's text changes, and what the user does afterwards."""
 
-    edits: dict[Place, Callable[[str], str]]
+    edits: Edits
     next_steps: tuple[str, ...]
-
-
-def folder_from(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser().absolute()

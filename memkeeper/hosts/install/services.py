@@ -5,9 +5,10 @@ import re
 import shlex
 from pathlib import Path
 
+from memkeeper.audit.agents import path_from
 from memkeeper.errors import InputError
 from memkeeper.hosts.install.invocation import Invocation
-from memkeeper.hosts.install.places import Crontab, File, Setup, folder_from
+from memkeeper.hosts.install.places import Crontab, File, Setup
 from memkeeper.workspace.hashes import digest
 
 _UNIT = """\
@@ -26,7 +27,7 @@ WantedBy=default.target
 
 def systemd(invocation: Invocation, remove: bool) -> Setup:
     name = f"{_name(invocation)}.service"
-    file = File(folder_from("XDG_CONFIG_HOME", ".config") / "systemd" / "user" / name)
+    file = File(path_from("XDG_CONFIG_HOME", ".config") / "systemd" / "user" / name)
     if remove:
         return Setup({file: lambda _: ""}, (f"Run `systemctl --user disable --now {name}`.",))
     command = " ".join(map(_quoted_for_systemd, invocation.command("watch")))
@@ -65,6 +66,10 @@ def launchd(invocation: Invocation, remove: bool) -> Setup:
 def cron(invocation: Invocation, remove: bool) -> Setup:
     """A second `watch` exits at once, so starting it often is how cron keeps one alive."""
     tag = f" # {_name(invocation)}"
+    line = rf"(?m)^.*{tag}$\n?"
+    if remove:
+        stop = "Stop the `memkeeper watch` that is running."
+        return Setup({Crontab(): lambda text: re.sub(line, "", text)}, (stop,))
     command = shlex.join(invocation.command("watch"))
     if "\\" in command:
         message = "Versions of cron disagree on what a backslash means."
@@ -72,12 +77,10 @@ def cron(invocation: Invocation, remove: bool) -> Setup:
     ours = "*/10 * * * * " + command.replace("%", r"\%") + f" >/dev/null 2>&1{tag}\n"
 
     def edit(text: str) -> str:
-        line = rf"(?m)^.*{tag}$\n?"
-        changed, found = re.subn(line, lambda _: "" if remove else ours, text)
-        return changed if found or remove else text + "\n" * (text[-1:] not in ("", "\n")) + ours
+        changed, found = re.subn(line, lambda _: ours, text)
+        return changed if found else text + "\n" * (text[-1:] not in ("", "\n")) + ours
 
-    step = "Stop the `memkeeper watch` that is running." if remove else "It starts in ten minutes."
-    return Setup({Crontab(): edit}, (step,))
+    return Setup({Crontab(): edit}, ("It starts within ten minutes.",))
 
 
 def _name(invocation: Invocation) -> str:
