@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from memkeeper.capture.daily import append_to_day, checked_marks
-from memkeeper.capture.lines import Chosen, Sieve, conversation_heading
+from memkeeper.capture.lines import conversation_heading
 from memkeeper.capture.model_picking import pick_with_model
 from memkeeper.capture.picking import pick
 from memkeeper.capture.places import Places, by_session, known_hashes
+from memkeeper.capture.sieve import Chosen, Sieve
 from memkeeper.capture.transcripts import Message, parse_transcript, read_transcript, to_messages
 from memkeeper.models.chat import ChatModel
 from memkeeper.workspace.layout import daily_note

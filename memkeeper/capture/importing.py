@@ -9,9 +9,10 @@ from zipfile import BadZipFile
 
 from memkeeper.capture.daily import NOTES_HEADING, append_to_day
 from memkeeper.capture.exports import Chat, File, Item, files_in, read_export
-from memkeeper.capture.lines import Chosen, Line, Sieve, conversation_heading
+from memkeeper.capture.lines import conversation_heading
 from memkeeper.capture.picking import pick
 from memkeeper.capture.places import Places, known_hashes
+from memkeeper.capture.sieve import Chosen, Line, Sieve
 from memkeeper.errors import InputError
 from memkeeper.workspace import limits
 from memkeeper.workspace.hashes import digest, hashed_name

@@ -1,94 +1,7 @@
-"""From what was picked to the lines of a note, less what is already saved or was forgotten."""
+"""How a conversation is written in a note, in the language that it was held in."""
 
-from collections.abc import Iterable
-from datetime import date, datetime
-from typing import NamedTuple
-
-from memkeeper.capture.picking import Pick
-from memkeeper.capture.places import Places, known_hashes
-from memkeeper.capture.transcripts import Message
 from memkeeper.language.cues import wording
-from memkeeper.language.dates import make_absolute
 from memkeeper.language.words import language_of, ordered_list
-from memkeeper.workspace.marks import Marks
-from memkeeper.workspace.secrets import MASK, MASKED_NOTICE
-from memkeeper.workspace.workspace import Workspace
-
-
-class Chosen(NamedTuple):
-    """One conversation, and what was picked from it."""
-
-    messages: list[Message]
-    places: Places
-    picks: list[Pick]
-    marks: Marks
-
-
-class Line(NamedTuple):
-    day: date
-    text: str
-    marks: Marks
-    spoken: bool = False
-
-
-class Sieve:
-    """Make one under the lock: until then, the ledger and the tombstones can still grow."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._now = workspace.clock.now()
-        self.today = self._now.date()
-        self.lines: list[Line] = []
-        self.hashes: list[str] = []  # For the ledger.
-        self._clock = workspace.clock
-        self._known = known_hashes(workspace)
-        self._tombstones = workspace.tombstones()
-        self._left_out = False
-
-    def add_conversation(self, chosen: Chosen, *, into_today: bool) -> None:
-        unsaved = set(chosen.places.unsaved(self._known))
-        picks = [pick for pick in chosen.picks if pick.turn in unsaved]
-        if unsaved:
-            self._record(chosen.places.hashes(pick.turn for pick in picks))
-        for pick in picks:
-            message = chosen.messages[pick.turn]
-            said_on = self.moment(message.time).date()
-            day = self.today if into_today else said_on
-            dated = make_absolute(pick.text, said_on)
-            # In another day's note, "tomorrow" would name the wrong day.
-            text = labelled(message.role, pick.text if day == said_on else dated)
-            forms = [pick.text, dated, *(labelled(message.role, t) for t in (pick.text, dated))]
-            self._keep(Line(day, text, _marks(message, chosen.marks), True), forms, said_on)
-
-    def add_item(self, key: str, text: str, time: datetime | None, marks: Marks) -> None:
-        if key not in self._known:
-            self._record([key])
-            day = self.moment(time).date()
-            self._keep(Line(day, text, marks), [text], day)
-
-    def moment(self, time: datetime | None) -> datetime:
-        """In the user's zone. Now stands in for a time that cannot be right."""
-        if time is None or not 1970 < time.year <= self.today.year + 1:
-            return self._now
-        return min(self._clock.local(time), self._now)
-
-    @property
-    def warnings(self) -> list[str]:
-        found = []
-        if self._left_out:
-            found.append("Text that was forgotten was left out. `remember` can restate it.")
-        if any(MASK in line.text for line in self.lines):
-            found.append(MASKED_NOTICE)
-        return found
-
-    def _record(self, hashes: list[str]) -> None:
-        self.hashes += hashes
-        self._known.update(hashes)
-
-    def _keep(self, line: Line, forms: Iterable[str], said_on: date) -> None:
-        if any(self._tombstones.salts(form, said_on) for form in forms):
-            self._left_out = True
-        else:
-            self.lines.append(line)
 
 
 def labelled(role: str, text: str) -> str:
@@ -99,10 +12,3 @@ def labelled(role: str, text: str) -> str:
 
 def conversation_heading(first_line: str) -> str:
     return ordered_list("conversation_heading", language_of(first_line))[0]
-
-
-def _marks(message: Message, marks: Marks) -> Marks:
-    return marks._replace(
-        session=marks.session or (message.session or "")[:200],
-        origin="untrusted" if message.tainted else marks.origin,
-    )
