@@ -14,6 +14,7 @@ from memkeeper.models.chat import ChatModel
 from memkeeper.workspace.text import one_line
 
 _BATCH_BYTES = 8_000  # Fits the 4,096 tokens that local servers often stop at.
+_MOST_LINES = 24  # In one reply. Without a bound, a small model repeats itself until it times out.
 
 _INSTRUCTIONS = """\
 You keep an assistant's daily notes. From the numbered messages, write down what will matter \
@@ -34,12 +35,6 @@ _LINE = {
     "required": ["message", "text"],
     "additionalProperties": False,
 }
-_SCHEMA = {
-    "type": "object",
-    "properties": {"lines": {"type": "array", "items": _LINE}},
-    "required": ["lines"],
-    "additionalProperties": False,
-}
 
 Batch = dict[int, list[str]]  # Sentences, by the place of their message.
 
@@ -51,14 +46,17 @@ def pick_with_model(
     picks: list[Pick] = []
     warnings: list[str] = []
     failed: set[int] = set()
+    crowded: set[int] = set()  # The reply was full, so the model may have had more to say.
     batches = list(_batches(messages, turns))
     for done, batch in enumerate(batches):
         try:
-            lines = chat.ask(_INSTRUCTIONS, _prompt(messages, batch), _SCHEMA)["lines"]
+            lines = chat.ask(_INSTRUCTIONS, _prompt(messages, batch), _schema(batch))["lines"]
         except ModelError as error:
             warnings.append(f"Lines were picked without the chat model: {error}")
             failed.update(*batches[done:])  # Each further try could cost a whole timeout.
             break
+        if len(lines) >= _MOST_LINES:
+            crowded.update(batch)
         for line in lines:
             turn, text = line["message"] - 1, one_line(line["text"])
             if fault := _fault(text, batch.get(turn)):
@@ -69,14 +67,14 @@ def pick_with_model(
                 failed.update([turn] if turn in batch else batch)
             else:
                 picks.append(Pick(turn, text))
-    picks = [pick for pick in picks if pick.turn not in failed]
+    picks = [pick for pick in dict.fromkeys(picks) if pick.turn not in failed]
     worded: dict[int, set[str]] = {}
     for pick in picks:
         worded.setdefault(pick.turn, set()).update(terms(pick.text))
     for pick in plain:
         said = set(terms(pick.text))
-        is_missed = pick.requested and 2 * len(said & worded.get(pick.turn, set())) < len(said)
-        if pick.turn in failed or is_missed:
+        is_missed = 2 * len(said & worded.get(pick.turn, set())) < len(said)
+        if pick.turn in failed or (is_missed and (pick.requested or pick.turn in crowded)):
             picks.append(pick)
     return sorted(picks, key=lambda pick: pick.turn), list(dict.fromkeys(warnings))
 
@@ -96,6 +94,16 @@ def _batches(messages: Sequence[Message], turns: Sequence[int]) -> Iterator[Batc
             size += cost
     if batch:
         yield batch
+
+
+def _schema(batch: Batch) -> dict[str, Any]:
+    most = min(2 * sum(map(len, batch.values())), _MOST_LINES)
+    return {
+        "type": "object",
+        "properties": {"lines": {"type": "array", "items": _LINE, "maxItems": most}},
+        "required": ["lines"],
+        "additionalProperties": False,
+    }
 
 
 def _prompt(messages: Sequence[Message], batch: Batch) -> str:

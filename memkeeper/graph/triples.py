@@ -41,12 +41,6 @@ _TRIPLE = {
     "required": list(_FIELDS),
     "additionalProperties": False,
 }
-_SCHEMA = {
-    "type": "object",
-    "properties": {"triples": {"type": "array", "items": _TRIPLE}},
-    "required": ["triples"],
-    "additionalProperties": False,
-}
 
 
 @dataclass(frozen=True)
@@ -82,10 +76,11 @@ def plan_triples(
             for number, record in batch.items()
         )
         try:
-            triples += _supported(chat.ask(_INSTRUCTIONS, prompt, _SCHEMA)["triples"], batch)
+            reply = chat.ask(_INSTRUCTIONS, prompt, _schema(len(batch)))
         except ModelError as error:
             workspace.notify(f"The chat model could not look for relations: {error}")
             break
+        triples += _supported(reply["triples"], batch)
     return list(dict.fromkeys(triples))
 
 
@@ -111,6 +106,17 @@ def stage_triples(change: Change, triples: Sequence[Triple]) -> None:
     if lines and not (stored and stored[-1].headings[-1:] == (_HEADING,)):
         lines[:0] = [*([] if document.text.strip() else ["# Entities"]), "", f"## {_HEADING}", ""]
     change.append(path, lines)
+
+
+def _schema(lines: int) -> dict[str, Any]:
+    """Without a bound, a small model repeats itself until it times out."""
+    most = min(2 * lines, LINES_A_CALL)
+    return {
+        "type": "object",
+        "properties": {"triples": {"type": "array", "items": _TRIPLE, "maxItems": most}},
+        "required": ["triples"],
+        "additionalProperties": False,
+    }
 
 
 def _is_evidence(record: Record) -> bool:

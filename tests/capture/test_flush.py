@@ -211,6 +211,18 @@ def test_a_request_is_kept_whatever_the_model_thinks(home):
     assert texts(with_model(home, Scripted([]), A + B)) == [FIGS]
 
 
+def test_a_model_that_repeats_itself_is_stopped_and_crowds_nothing_out(home):
+    class Looping(Scripted):
+        def ask(self, instructions, prompt, schema):
+            most = schema["properties"]["lines"]["maxItems"]
+            lines = [{"message": 1, "text": text} for text in ("I keep bees.", "I keep hens.")]
+            return {"lines": (lines * most)[:most]}
+
+    chat = "User: I keep bees. I keep hens.\n" + "Assistant: I see.\n" * 20 + GRAMS
+    saved = texts(with_model(home, Looping(), chat))
+    assert saved == ["User: I keep bees.", "User: I keep hens.", GRAMS]
+
+
 def test_a_flush_that_lands_while_the_model_thinks_is_not_repeated(home):
     def slow():
         home.memory().flush(A)

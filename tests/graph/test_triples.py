@@ -19,6 +19,7 @@ class Chat:
 
     def ask(self, instructions, prompt, schema):
         self.prompts.append(prompt)
+        assert len(self._reply) <= schema["properties"]["triples"]["maxItems"] <= 30
         return {"triples": self._reply}
 
 
