@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from memkeeper.audit.failures import Failure, read_failures
 from memkeeper.audit.watching import is_watched
-from memkeeper.dream import budget, evidence, review
+from memkeeper.dream import budget, evidence
+from memkeeper.dream.proposals import read_offers
 from memkeeper.errors import SettingsError
 from memkeeper.index.index import Index, IndexHealth
 from memkeeper.workspace import schedule
@@ -35,7 +36,8 @@ class Status:
     overdue: bool
     watching: bool
     new_lines: int
-    proposals: int
+    proposals: int  # Waiting for a person.
+    ticked: int  # Waiting for the next dream.
     entries: int
     budgets: tuple[Budget, ...]
     flushes: int
@@ -57,6 +59,7 @@ def status(workspace: Workspace, index: Index) -> Status:
     except SettingsError as error:
         next_dream = None
         warnings.append(str(error))
+    ticks = [offer.is_ticked for offer in read_offers(workspace)]
     flushes = _counts(workspace, "flushed", 0)
     since = (now - FAILURES_SHOWN_FOR).timestamp()
     return Status(
@@ -66,7 +69,8 @@ def status(workspace: Workspace, index: Index) -> Status:
         overdue=is_overdue(next_dream, now),
         watching=is_watched(workspace),
         new_lines=evidence.count_new_lines(workspace),
-        proposals=len(review.pending(workspace)),
+        proposals=ticks.count(False),
+        ticked=ticks.count(True),
         entries=sum(map(is_active, read_entries(workspace))),
         budgets=tuple(
             Budget(used.path, used.visible, used.budget, used.raw, used.raw_budget)

@@ -35,10 +35,9 @@ def _status_rows(status: "Status") -> Iterator[tuple[str, str]]:
     yield "Last dream", f"{status.last_dream:{_TIME}}" if status.last_dream else "never"
     yield "Next dream", _next_dream(status)
     yield "Watcher", "running" if status.watching else "not running"
-    yield (
-        "Waiting",
-        f"{counted(status.new_lines, 'new line')}, {counted(status.proposals, 'proposal')}",
-    )
+    waiting = f"{counted(status.new_lines, 'new line')}, {counted(status.proposals, 'proposal')}"
+    ticked = f" ({status.ticked} more ticked for the next dream)" if status.ticked else ""
+    yield "Waiting", waiting + ticked
     yield "Entries", f"{status.entries:,} in force"
     for used in status.budgets:
         over = ", over budget" * (used.visible > used.budget or used.raw > used.raw_budget)
@@ -47,11 +46,9 @@ def _status_rows(status: "Status") -> Iterator[tuple[str, str]]:
     yield "Flushes", f"{status.flushes:,}, which saved {counted(status.flushed_lines, 'line')}"
     yield "Recalls", f"{status.recalls:,}"
     yield "Promotions", f"{status.promotions:,}"
-    index = status.index
-    vectors = f", {index.lines_without_vectors:,} without vectors" * bool(
-        index.lines_without_vectors
-    )
-    yield "Index", f"{counted(index.files, 'file')}, {counted(index.lines, 'line')}{vectors}"
+    files, lines = counted(status.index.files, "file"), counted(status.index.lines, "line")
+    missing = status.index.lines_without_vectors
+    yield "Index", f"{files}, {lines}" + (f", {missing:,} without vectors" if missing else "")
     for failure in status.failures:
         yield "Failed", f"{failure.time:{_TIME}} {failure.what}: {failure.message}"
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from memkeeper.audit.failures import record_failure
 
 NO_MODEL = 'timezone = "Asia/Shanghai"\n[embedding]\nmodel = "none"\n'
@@ -46,3 +48,18 @@ def test_an_overdue_dream_and_recent_failures_are_shown(home):
 def test_a_bad_schedule_is_a_warning(home):
     home.write("memkeeper.toml", '[dream]\nschedule = "3am"\n')
     assert "dream.schedule" in home.run("status").stderr
+
+
+def test_a_ticked_proposal_waits_for_the_dream_and_not_for_the_person(home):
+    home.write("memkeeper.toml", NO_MODEL)
+    home.write(
+        "DREAMS.md",
+        """
+        - [x] Add: The van is 2.35 m high <!-- mk id=aaaa do=add -->
+        - [ ] Add: Idris has the spare key <!-- mk id=bbbb do=add -->
+        - [ ] Add: The kiln is called Big Blue <!-- mk id=cccc do=add -->
+        """,
+    )
+    assert "2 proposals (1 more ticked" in home.run("status").stdout
+    page = Path(home.json("report")["path"]).read_text("utf-8")
+    assert ("spare key" in page, "2.35 m" in page) == (True, False)

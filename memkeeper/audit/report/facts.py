@@ -8,8 +8,8 @@ from datetime import date, datetime
 from itertools import accumulate
 
 from memkeeper.dream.budget import Usage, usage
+from memkeeper.dream.proposals import read_offers
 from memkeeper.dream.results import Proposal
-from memkeeper.dream.review import pending
 from memkeeper.graph.build import Knowledge
 from memkeeper.graph.results import Graph
 from memkeeper.index.index import Index
@@ -75,7 +75,7 @@ def gather(workspace: Workspace, index: Index, scope: Scope) -> Facts:
         guarded=[r for r in lines if r.kind != "source" and r.marks.is_withheld()],
         imported=Counter(record.path for record in lines if record.kind == "source"),
         nights=sorted(_nights(workspace), key=lambda n: n.moment, reverse=True) if whole else [],
-        proposals=pending(workspace) if whole else [],
+        proposals=[o.public() for o in read_offers(workspace) if not o.is_ticked] if whole else [],
         budgets=usage(workspace) if whole else [],
         problems=list(map(str, index.catch_up())) if whole else [],
     )
