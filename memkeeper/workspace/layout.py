@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -70,11 +69,12 @@ def date_in(name: str) -> date | None:
 def kind_of(path: str, sources: SourceSettings) -> Kind | None:
     """None for a report, ours or OpenClaw's, which is neither searched nor evidence."""
     name = path.lower()
-    if not name.startswith(f"{NOTES}/"):
-        if "/" not in name:
-            return "entry" if name in (USER.lower(), MEMORY.lower()) else None
+    top, slash, rest = name.partition("/")
+    if not slash:
+        return "entry" if name in (USER.lower(), MEMORY.lower()) else None
+    if top != NOTES:
         return "note" if path.startswith(tuple(f"{f}/" for f in sources.trusted)) else "source"
-    if name[len(NOTES) + 1 :][:1].isdigit() and name.count("/") == 1:  # Nearly every file.
+    if "/" not in rest and rest[:1].isdigit():  # Nearly every file.
         return "note"
     if re.match(_GENERATED, name) or path.endswith(f"/{DREAMS}"):
         return None
@@ -84,7 +84,8 @@ def kind_of(path: str, sources: SourceSettings) -> Kind | None:
 
 def is_conflict_copy(path: str) -> bool:
     """Whether a sync tool made it, on finding two versions of a file."""
-    return bool(re.search(_CONFLICT_COPY, path, re.IGNORECASE))
+    name = path.lower()
+    return ("conflict" in name or "冲突" in name) and bool(re.search(_CONFLICT_COPY, name))
 
 
 def is_within(target: Path, root: Path) -> bool:
@@ -97,8 +98,13 @@ def is_within(target: Path, root: Path) -> bool:
 
 def as_saved(root: Path, name: str) -> str:
     """The name that a top-level file or folder has on disk, which may be in another letter case."""
-    names = [entry.name for entry in _top_level(root) if entry.name.lower() == name.lower()]
-    return name if name in names else min(names, default=name)
+    return next((entry.name for entry in _spellings(_top_level(root), name)), name)
+
+
+def _spellings(entries: list[os.DirEntry[str]], name: str) -> list[os.DirEntry[str]]:
+    """The entries that have this name in any letter case, with the one to use first."""
+    same = [entry for entry in entries if entry.name.lower() == name.lower()]
+    return sorted(same, key=lambda entry: (entry.name != name, entry.name))
 
 
 def _top_level(root: Path) -> list[os.DirEntry[str]]:
@@ -111,67 +117,77 @@ def _top_level(root: Path) -> list[os.DirEntry[str]]:
 
 def list_files(root: Path, sources: SourceSettings) -> Listing:
     """Every file that is read, by path. One `stat` each, since every command starts with this."""
-    listing = Listing([], [])
-    found: list[tuple[str, os.DirEntry[str]]] = []
-    for entry in _top_level(root):
-        name = {n.lower(): n for n in (USER, MEMORY, NOTES)}.get(entry.name.lower())
-        if name and entry.name != (used := as_saved(root, name)):
-            listing.problems.append(Problem(entry.name, f"not read, as {used} is. Merge the two."))
-        elif name:
-            found += _visit(entry, entry.name, root, listing.problems)
+    problems: list[Problem] = []
+    own, top_level = _Walk(root, problems), _top_level(root)
+    for name in (USER, MEMORY, NOTES):
+        if spellings := _spellings(top_level, name):
+            used, *others = spellings
+            own.visit(used, used.name)
+            message = f"not read, as {used.name} is. Merge the two."
+            problems += (Problem(other.name, message) for other in others)
+    found = own.found
     for folder in sources.folders:
-        fence = (root / folder).resolve()
+        walk = _Walk((root / folder).resolve(), problems)
+        walk.enter(str(walk.fence), folder)
         # A folder may hold the workspace, whose files must not be read a second time.
-        own = f"{root}{os.sep}" if root.is_relative_to(fence) else ()
-        walked = _walk(str(fence), folder, fence, listing.problems)
-        found += (item for item in walked if not item[1].path.startswith(own))
-    for path, entry in dict(found).items():
+        inner = f"{root}{os.sep}" if root.is_relative_to(walk.fence) else ()
+        found |= {path: e for path, e in walk.found.items() if not e.path.startswith(inner)}
+    files = []
+    for path in sorted(found):
         if not (kind := kind_of(path, sources)):
             continue
-        if ("onflict" in path or "冲突" in path) and is_conflict_copy(path):
+        if is_conflict_copy(path):
             message = "a sync tool's conflict copy, not read. Merge it into the original."
-            listing.problems.append(Problem(path, message))
+            problems.append(Problem(path, message))
             continue
         try:
-            stat = entry.stat()
-            listing.files.append(File(path, kind, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+            stat = found[path].stat()
+            files.append(File(path, kind, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
         except OSError as error:
-            listing.problems.append(Problem(path, f"not read: {error.strerror}."))
-    listing.files.sort()
-    return listing
+            problems.append(Problem(path, f"not read: {error.strerror}."))
+    return Listing(files, problems)
 
 
-def _walk(
-    folder: str, path: str, fence: Path, problems: list[Problem]
-) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    try:
-        entries = list(os.scandir(folder))
-    except OSError as error:
-        problems.append(Problem(path, f"not read: {error.strerror}."))
-        return
-    for entry in entries:
-        if not entry.name.startswith((".", "~$")):  # Hidden folders and editors' swap files.
-            yield from _visit(entry, f"{path}/{entry.name}", fence, problems)
+class _Walk:
+    """Gathers Markdown files by path, following no link out of the folder `fence`."""
 
+    def __init__(self, fence: Path, problems: list[Problem]) -> None:
+        self.fence, self._problems = fence, problems
+        self.found: dict[str, os.DirEntry[str]] = {}
 
-def _visit(
-    entry: os.DirEntry[str], path: str, fence: Path, problems: list[Problem]
-) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    if entry.is_symlink():
-        target = Path(os.path.realpath(entry.path))
-        if not is_within(target, fence):
-            hint = "List its folder under [sources] to search it."
-            problems.append(Problem(path, f"a link that leaves the workspace, not read. {hint}"))
+    def enter(self, folder: str, path: str) -> None:
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            self._problems.append(Problem(path, f"not read: {error.strerror}."))
             return
+        for entry in entries:
+            if not entry.name.startswith((".", "~$")):  # Hidden folders and editors' swap files.
+                self.visit(entry, f"{path}/{entry.name}")
+
+    def visit(self, entry: os.DirEntry[str], path: str) -> None:
+        if entry.is_symlink() and not self._follows(entry, path):
+            return
+        if entry.is_dir():
+            self.enter(entry.path, path)
+        elif not path.lower().endswith(MARKDOWN) or not entry.is_file():
+            return
+        elif path.isprintable() or not re.search("[\x00-\x1f\ud800-\udfff]", path):
+            self.found[path] = entry
+        else:
+            message = "not read, as its name is not plain text. Rename it."
+            self._problems.append(Problem(ascii(path), message))
+
+    def _follows(self, link: os.DirEntry[str], path: str) -> bool:
+        target, fence = Path(os.path.realpath(link.path)), self.fence
+        if not is_within(target, fence):
+            message = "a link that leaves the workspace, not read."
+            hint = "List its folder under [sources] to search it."
+            self._problems.append(Problem(path, f"{message} {hint}"))
+            return False
         if not target.exists() or (target.is_dir() and path.lower() != NOTES):
-            return  # Linked folders could loop.
-        if "/" in path and (target.is_relative_to(fence / NOTES) or target == fence / DREAMS):
-            return  # It is read under its own name, or is a report.
-    if entry.is_dir():
-        yield from _walk(entry.path, path, fence, problems)
-    elif not entry.name.lower().endswith(MARKDOWN) or not entry.is_file():
-        return
-    elif path.isprintable() or not re.search("[\x00-\x1f\ud800-\udfff]", path):
-        yield path, entry
-    else:
-        problems.append(Problem(ascii(path), "not read, as its name is not plain text. Rename it."))
+            return False  # Linked folders could loop.
+        # Such a file is read under its own name, or is a report.
+        return not (
+            "/" in path and (target.is_relative_to(fence / NOTES) or target == fence / DREAMS)
+        )
