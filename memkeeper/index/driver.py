@@ -1,8 +1,8 @@
 """The SQLite driver. Only this module imports one, since the two share no exception classes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,28 +29,27 @@ def connect(path: Path | None) -> Connection:
     try:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("PRAGMA synchronous = NORMAL")
-        _load_vectors(db)
+        db.execute("PRAGMA cache_size = -16000")  # KiB. A search reads all over the file.
     except DatabaseError:
         db.close()
         raise
     return db
 
 
-def _load_vectors(db: Connection) -> None:
-    """By its path: importing sqlite_vec would import numpy."""
+def has_vectors(db: Connection) -> bool:
+    """Whether sqlite-vec's functions can be used. The first call loads them."""
+    with suppress(sqlite3.OperationalError):
+        return bool(db.execute("SELECT vec_version()").fetchall())
+    from importlib.util import find_spec
+
+    # By its path: importing sqlite_vec would import numpy.
     if (spec := find_spec("sqlite_vec")) and spec.origin:
         with suppress(AttributeError, sqlite3.OperationalError):
             db.enable_load_extension(True)
             db.load_extension(str(Path(spec.origin).with_name("vec0")))
             db.enable_load_extension(False)
-
-
-def has_vectors(db: Connection) -> bool:
-    try:
-        db.execute("SELECT vec_version()").fetchall()
-    except sqlite3.OperationalError:
-        return False
-    return True
+            return True
+    return False
 
 
 def is_busy(error: Exception) -> bool:
@@ -76,3 +75,8 @@ def get_fact(db: Connection, name: str) -> str:
 
 def set_fact(db: Connection, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+
+def renew_fact(db: Connection, name: str) -> None:
+    """Give it a value that it never had, even in an index that was since made again."""
+    set_fact(db, name, os.urandom(8).hex())

@@ -11,6 +11,7 @@ from memkeeper.index import driver
 from memkeeper.index.catchup import catch_up
 from memkeeper.index.database import FILE_NAME, Database
 from memkeeper.index.driver import Connection, get_fact, transaction
+from memkeeper.index.signs import Signs
 from memkeeper.index.view import Filters, View
 from memkeeper.workspace.entries import collapse, is_entry
 from memkeeper.workspace.layout import LOCAL
@@ -28,6 +29,8 @@ SCRUB_WAIT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Indexed:
+    """The index after an update."""
+
     files: int
     lines: int
     embedded: int  # In this run.
@@ -37,6 +40,8 @@ class Indexed:
 
 @dataclass(frozen=True)
 class IndexHealth:
+    """The index as `status` shows it."""
+
     files: int
     lines: int
     lines_without_vectors: int
@@ -48,6 +53,7 @@ class Index:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._database = Database(workspace)
+        self._signs = Signs()
         self._vectors: Vectors | None = None
         self._making_vectors = threading.Lock()
 
@@ -88,7 +94,7 @@ class Index:
             if not get_fact(db, "generation"):  # It was made again since the caller caught up.
                 self._catch_up(db)
             with transaction(db, write=False):
-                return work(View(db, filters))
+                return work(View(db, filters, self._signs))
 
         return self._database.run(consistently)
 

@@ -2,8 +2,8 @@
 
 from memkeeper.index.driver import Connection
 
-# Raise this when the tables change, or what the parser or `rows` puts into them.
-VERSION = 4
+# Raise this when the tables change, or what the parser or `storing` puts into them.
+VERSION = 5
 
 # Words arrive already split; the categories keep Indic vowel signs inside theirs.
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
@@ -13,6 +13,7 @@ def create_tables(connection: Connection) -> None:
     from sqlite_utils import Database  # It imports numpy, so a search must never get here.
 
     db = Database(connection, execute_plugins=False)
+    # "generation" changes whenever lines do, and "signs" whenever vectors are made or all dropped.
     db.create_table("facts", {"name": str, "value": str}, pk="name")
     db.create_table(
         "files",
@@ -54,7 +55,7 @@ def create_tables(connection: Connection) -> None:
     passages = {"key": int, "state": str, "private": bool, "text": str}
     db.create_table("passages", passages, pk="key").create_index(["state"])
     db.create_table("vectors", {"key": int, "vector": bytes}, pk="key")
-    # A bit for each dimension of a vector, in a narrow table that is quick to scan.
+    # A bit for each dimension of a vector, in a narrow table that is quick to load.
     db.create_table("signs", {"key": int, "bits": bytes}, pk="key")
     db.create_table("citations", {"row": int, "fingerprint": str}).create_index(["fingerprint"])
     db.execute(

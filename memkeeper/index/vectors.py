@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memkeeper.errors import ModelError, NotFoundError
 from memkeeper.index import driver
 from memkeeper.index.database import Database
-from memkeeper.index.driver import Connection, get_fact, set_fact, transaction
+from memkeeper.index.driver import Connection, get_fact, renew_fact, set_fact, transaction
 from memkeeper.language.words import word_list, words
 from memkeeper.models.embedder import Embedder, load_embedder
 from memkeeper.workspace import disk
@@ -148,6 +148,7 @@ def _adopt(db: Connection, embedder: Embedder, dimensions: int = 0) -> None:
         db.execute("UPDATE passages SET state = 'waiting' WHERE state != 'waiting'")
         set_fact(db, "model", embedder.name)
         set_fact(db, "dimensions", str(dimensions or ""))
+        renew_fact(db, "signs")
 
 
 def _next(db: Connection, embedder: Embedder) -> dict[int, str]:
@@ -168,3 +169,4 @@ def _store(db: Connection, embedder: Embedder, vectors: dict[int, Vector]) -> No
             if db.execute(claim, (key,)).rowcount:
                 db.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.data))
                 db.execute("INSERT INTO signs VALUES (?, ?)", (key, vector.signs))
+        renew_fact(db, "signs")

@@ -6,8 +6,9 @@ from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from memkeeper.index.driver import Connection, get_fact
+from memkeeper.index.driver import Connection, get_fact, has_vectors
 from memkeeper.index.rows import RECORD_COLUMNS, to_record
+from memkeeper.index.signs import Signs
 from memkeeper.workspace.entries import collapse
 from memkeeper.workspace.marks import Marks
 from memkeeper.workspace.records import Kind, Record
@@ -43,8 +44,8 @@ class Line(NamedTuple):
 
 
 class View:
-    def __init__(self, db: Connection, filters: Filters) -> None:
-        self._db, self._filters = db, filters
+    def __init__(self, db: Connection, filters: Filters, signs: Signs) -> None:
+        self._db, self._filters, self._signs = db, filters, signs
         self._where, self._values = _conditions(filters)
         self._filtered = filters != Filters()
         if not filters.scope.is_everything:
@@ -87,19 +88,15 @@ class View:
     def nearest(self, vector: "Vector", count: int) -> dict[int, float]:
         """The cosine of each row whose passage is among the nearest."""
         space = get_fact(self._db, "model"), get_fact(self._db, "dimensions")
-        if space != (vector.model, str(len(vector.data))):
+        if space != (vector.model, str(len(vector.data))) or not has_vectors(self._db):
             return {}
-        visible = f"key IN (SELECT passage FROM lines WHERE {self._where})"
-        shortlist = (
-            f"SELECT key FROM signs WHERE {visible if self._filtered else 1}"
-            " ORDER BY vec_distance_hamming(vec_bit(bits), vec_bit(?)), key LIMIT ?"
-        )
+        visible = [key for (key,) in self._select("passage", "passage")] if self._filtered else None
+        shortlist = self._signs.nearest(self._db, vector.signs, _SHORTLIST * count, visible)
         query = (
             "SELECT key, vec_distance_cosine(vec_int8(vector), vec_int8(?)) AS distance"
-            f" FROM vectors WHERE key IN ({shortlist}) ORDER BY distance, key LIMIT ?"
+            f" FROM vectors WHERE key {_LISTED} ORDER BY distance, key LIMIT ?"
         )
-        values = vector.data, *self._values, vector.signs, _SHORTLIST * count, count
-        distances = dict(self._db.execute(query, values))
+        distances = dict(self._db.execute(query, (vector.data, _json(shortlist), count)))
         rows = self._select("row, passage", f"passage {_LISTED}", _json(distances))
         return {row: 1 - distances[key] for row, key in rows}
 
@@ -127,7 +124,7 @@ class View:
 
     def within(self, filters: Filters) -> "View":
         """The same moment of the index, through other filters but the same scope."""
-        return View(self._db, filters._replace(scope=self._filters.scope))
+        return View(self._db, filters._replace(scope=self._filters.scope), self._signs)
 
     def _select(self, columns: str, condition: str, *values: object) -> list[Any]:
         query = f"SELECT {columns} FROM lines WHERE {condition} AND {self._where}"

@@ -10,6 +10,8 @@ from memkeeper.workspace.records import Kind
 
 @dataclass(frozen=True)
 class Hit:
+    """One bullet, paragraph, table row or code block that a search found."""
+
     id: str
     path: str
     start_line: int
@@ -28,6 +30,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class SearchResult:
+    """The hits, best first. A warning says how the search was degraded."""
+
     query: str
     mode: Literal["hybrid", "keyword"]
     warnings: tuple[str, ...]

@@ -1,15 +1,17 @@
 import os
 import shutil
 import threading
+import time
 from datetime import date
 
 import pytest
 from support import EXAMPLE
 
 from memkeeper import WorkspaceError
-from memkeeper.index import catchup, driver
+from memkeeper.index import driver
 from memkeeper.index import index as index_module
 from memkeeper.index.index import Index
+from memkeeper.workspace import layout
 from memkeeper.workspace.layout import File
 from memkeeper.workspace.ledger import book_path, tombstone
 
@@ -71,8 +73,9 @@ def test_edits_and_deletions_show_at_once(home, index):
 
 
 def test_an_edit_within_one_tick_of_the_file_clock_is_seen(home, index, monkeypatch):
-    stamp = catchup._stamp
-    monkeypatch.setattr(catchup, "_stamp", lambda file: stamp(File(*file[:3], 0, 0)))
+    now = time.time_ns()
+    monkeypatch.setattr(time, "time_ns", lambda: now)
+    monkeypatch.setattr(layout, "File", lambda *fields: File(*fields[:3], now, now))
     home.write(NOTE, "- van is red\n")
     index.catch_up()
     home.write(NOTE, "- van is tan\n")
@@ -90,7 +93,9 @@ def test_a_damaged_index_is_made_again(home, index, damage):
         path.unlink()
     elif damage in ("outdated", "table"):
         db = driver.connect(path)
-        db.execute("DROP TABLE lines" if damage == "table" else "UPDATE facts SET value = 'old'")
+        db.execute("DROP TABLE lines" if damage == "table" else "UPDATE lines SET text = 'old'")
+        if damage == "outdated":
+            driver.set_fact(db, "version", "0")
         db.close()
     else:
         pages = data[:16384].ljust(len(data), b"\xff")

@@ -1,9 +1,11 @@
 import json
+import sys
 
 import pytest
 
 from memkeeper.index import driver, vectors
 from memkeeper.index.index import Index
+from memkeeper.index.view import Filters
 from memkeeper.models.endpoint import Endpoint
 from memkeeper.recall import search
 
@@ -35,6 +37,25 @@ def test_only_what_changed_is_embedded(home):
     assert home.json("index")["embedded"] == 0
     assert len(stored_vectors(home)) == 4
     assert home.json("index", "--rebuild")["embedded"] == 4
+
+
+def test_an_open_index_finds_lines_that_were_embedded_elsewhere_since(home):
+    index = Index(home.workspace())
+
+    def nearest(query):
+        vector = index.vectors.embed_query(query)
+        found = index.read(Filters(), lambda view: view.lines(view.nearest(vector, 1)))
+        return [line.text for line in found.values()]
+
+    home.write(NOTE, LINES)
+    index.update()
+    assert nearest("heating") == ["The boiler was serviced"]
+    home.write(NOTE, f"{LINES}- Saw the dentist\n")
+    index.catch_up()
+    assert nearest("toothache") != ["Saw the dentist"]
+    home.run("index")
+    assert nearest("toothache") == ["Saw the dentist"]
+    index.close()
 
 
 def test_auto_waits_for_text_then_keeps_its_choice(home):
@@ -74,7 +95,7 @@ def test_without_a_model_search_goes_by_keyword(home, model, warnings):
 def test_without_the_extension_search_goes_by_keyword(home, monkeypatch):
     home.write(NOTE, LINES)
     home.run("index")
-    monkeypatch.setattr(driver, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "sqlite_vec", None)  # As if it were not installed.
     result = home.json("search", "boiler")
     assert (result["mode"], len(result["results"])) == ("keyword", 1)
     assert "vector extension" in result["warnings"][0]

@@ -291,14 +291,8 @@ def test_a_keyword_search_imports_nothing_heavy(home):
     assert "Boiler serviced" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {
-        "numpy",
-        "markdown_it",
-        "sqlite_utils",
-        "filelock",
-        "onnxruntime",
-        "yaml",
-    }
+    heavy = {"numpy", "markdown_it", "sqlite_utils", "filelock", "onnxruntime", "yaml"}
+    assert not imported & heavy
 
 
 def test_eval_scores_a_file_of_questions(home, tmp_path):
