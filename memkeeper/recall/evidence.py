@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memkeeper.index.rows import base_words
 from memkeeper.index.view import Line, View
-from memkeeper.language.words import fold, is_cjk
+from memkeeper.language.words import fold, is_cjk, word_list
 from memkeeper.recall.query import Query
 from memkeeper.recall.ranking import Evidence, Term, is_routine
 
@@ -39,14 +39,20 @@ def gather(view: View, query: Query, vector: "Vector | None", limit: int) -> Evi
     after = set().union(*(view.dated(last + 1, last + DAYS_LATE) for _, last in spans))
     return Evidence(
         terms=found + _rarest(pairs + characters + [t._replace(above=set()) for t in times]),
-        # Most pairs of characters that are in no note are not words at all.
-        needed=[t for t in words if t.own or len(t.text) == 1 or not is_cjk(t.text[0])]
-        + [t._replace(weight=t.weight / PART_WEIGHT) for t in characters],
+        needed=_needed(words, characters),
         period=Term("", _rarity(len(during | after), size), during, after) if spans else None,
         exact=_exact(view, query),
         cosines=view.nearest(vector, max(NEAREST, min(limit, size))) if vector else {},
         speakers=query.speakers,
     )
+
+
+def _needed(words: list[Term], characters: list[Term]) -> list[Term]:
+    # Most pairs of characters that are in no note are not words at all.
+    real = [term for term in words if term.own or len(term.text) == 1 or not is_cjk(term.text[0])]
+    # "Is sesame ok?" asks about sesame, however rare "ok" is in the notes.
+    subject = [term for term in real if term.text not in word_list("small_talk")] or real
+    return subject + [term._replace(weight=term.weight / PART_WEIGHT) for term in characters]
 
 
 def _rarity(count: int, size: int) -> float:

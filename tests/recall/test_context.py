@@ -211,6 +211,12 @@ def test_a_turn_holds_only_what_bears_on_the_prompt(home):
     assert text(home, "boiler engineer", part="turn", budget=50) == ""
 
 
+@pytest.mark.parametrize("prompt", ["is sesame ok?", "hi, is sesame fine? thanks", "芝麻可以吗？"])
+def test_small_talk_in_a_prompt_does_not_hide_its_subject(home, prompt):
+    home.write(OLD, f"- {BOILER}\n- Mei has a sesame allergy (芝麻过敏)\n- Bought bread\n")
+    assert "sesame allergy" in text(home, prompt, part="turn")
+
+
 def test_a_scheduled_prompt_leaves_no_recall(home):
     home.write(OLD, "- The boiler engineer's heartbeat is fine\n")
     assert "boiler" in text(home, "[heartbeat] boiler engineer", part="turn")
