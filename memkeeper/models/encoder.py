@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memkeeper.errors import ModelError
+from memkeeper.models.store import cache_folder
 from memkeeper.models.tokenizer import TextTokenizer
 
 # onnxruntime reports to its maker unless this is set before it is imported.
@@ -39,7 +40,10 @@ class Encoder:
             self.tokenizer = TextTokenizer(folder)
             self._session = _open(folder / GRAPH_FILE, _options("ORT_DISABLE_ALL"))
         except Exception as error:  # onnxruntime's errors share no narrower base.
-            hint = "Delete that folder and it is made again."
+            is_cached = folder.is_relative_to(cache_folder())  # Or else it came in the package.
+            hint = (
+                "Delete that folder and it is made again." if is_cached else "Reinstall memkeeper."
+            )
             raise ModelError(f"The model in {folder} is damaged: {error}.", hint) from error
         self._inputs = [node.name for node in self._session.get_inputs()]
 

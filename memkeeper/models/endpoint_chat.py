@@ -11,6 +11,10 @@ from memkeeper.workspace.settings import ChatSettings
 MOST_BYTES_A_TOKEN = 7
 # A prompt of fewer bytes than this fits the window of any server.
 SMALLEST_WINDOW = 2048
+# A small model can repeat itself for ever. This leaves room for a reasoning model's thoughts.
+MOST_REPLY_TOKENS = 4096
+# Some reasoning models refuse the first two, and some servers the last.
+_OPTIONAL = ("temperature", "max_tokens", "response_format")
 
 
 class EndpointChat:
@@ -29,6 +33,7 @@ class EndpointChat:
             "model": self.name,
             "messages": sent,
             "temperature": 0,
+            "max_tokens": MOST_REPLY_TOKENS,
             "response_format": {"type": "json_schema", "json_schema": shape},
         }
         reply = self._post(body)
@@ -42,9 +47,7 @@ class EndpointChat:
         try:
             return self._endpoint.post("chat/completions", body)
         except RejectedError as error:
-            # Reasoning models refuse a temperature, and some servers a schema. Both are optional.
-            refused = {"temperature", "response_format"} & body.keys()
-            refused = {key for key in refused if key in error.message}
+            refused = [key for key in _OPTIONAL if key in body and key in error.message]
             if not refused:
                 raise
         return self._post({key: value for key, value in body.items() if key not in refused})

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from memkeeper.errors import ModelError
 from memkeeper.models.endpoint import Endpoint
 from memkeeper.models.pooling import pool
-from memkeeper.models.text import well_formed, windows
+from memkeeper.models.text import text_windows, well_formed
 from memkeeper.workspace.settings import EmbeddingSettings
 
 TIMEOUT = 60.0
@@ -29,9 +29,8 @@ class EndpointEmbedder:
         self.remote = self._endpoint.remote
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        split = [_windows(well_formed(text)) for text in texts]
-        # Servers refuse an empty input.
-        inputs = [part if part.strip() else "." for parts in split for part in parts]
+        split = [text_windows(well_formed(text), WINDOW_BYTES, _size) for text in texts]
+        inputs = [part for parts in split for part in parts]
         try:
             vectors = [
                 vector
@@ -51,8 +50,5 @@ class EndpointEmbedder:
         return list(vectors)
 
 
-def _windows(text: str) -> list[str]:
-    if len(text.encode()) <= WINDOW_BYTES:
-        return [text]
-    size = max(1, len(text) * WINDOW_BYTES // len(text.encode()))
-    return [window for part in windows(text, size) for window in _windows(part)]
+def _size(text: str) -> int:
+    return len(text.encode())

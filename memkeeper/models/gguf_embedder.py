@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from memkeeper.errors import ModelError
 from memkeeper.models.llama import open_gguf, trained_window
 from memkeeper.models.pooling import pool
-from memkeeper.models.text import well_formed, windows
+from memkeeper.models.text import text_windows, well_formed
 
 MOST_TOKENS = 512
 _SAMPLES = 16
@@ -28,16 +28,12 @@ class GgufEmbedder:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         with self._lock:
-            split = [self._windows(well_formed(text)) for text in texts]
+            split = [text_windows(well_formed(text), self._window, self._tokens) for text in texts]
             vectors = [self._vector(part) for parts in split for part in parts]
         return pool(vectors, [len(parts) for parts in split])
 
-    def _windows(self, text: str) -> list[str]:
-        count = len(self._llama.tokenize(text.encode()))
-        if count <= self._window or len(text) == 1:
-            return [text if count else "."]
-        size = max(1, len(text) * self._window // count)
-        return [window for part in windows(text, size) for window in self._windows(part)]
+    def _tokens(self, text: str) -> int:
+        return len(self._llama.tokenize(text.encode()))
 
     def _vector(self, text: str) -> NDArray[np.float32]:
         try:

@@ -4,7 +4,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from memkeeper.errors import ModelError
+from memkeeper.errors import ModelError, install_hint
 
 
 def open_gguf(path: Path, **options: Any) -> Any:
@@ -14,8 +14,8 @@ def open_gguf(path: Path, **options: Any) -> Any:
     try:
         llama_cpp = importlib.import_module("llama_cpp")
     except (ImportError, OSError, RuntimeError) as error:
-        hint = 'Install it with: pip install "memkeeper[llama]".'
-        raise ModelError(f"A GGUF model needs llama-cpp-python ({error}).", hint) from error
+        message = f"A GGUF model needs llama-cpp-python ({error})."
+        raise ModelError(message, install_hint("llama")) from error
     try:
         return llama_cpp.Llama(str(path), verbose=False, **options)
     except (ValueError, RuntimeError) as error:

@@ -24,9 +24,8 @@ def messages(instructions: str, prompt: str, schema: dict[str, Any]) -> list[dic
 
 
 def cut_off() -> ModelError:
-    return ModelError(
-        "The chat model's reply was cut off.", "Give it less at once, or a larger context window."
-    )
+    hint = "Give it a larger context window, or choose a model that does not run on."
+    return ModelError("The chat model's reply was cut off.", hint)
 
 
 def parse_reply(text: str, schema: dict[str, Any]) -> dict[str, Any]:

@@ -12,20 +12,18 @@ from memkeeper.models.text import windows
 LATIN_SHARE = 0.8
 
 
+def can_rerank(text: str) -> bool:
+    letters = [letter for letter in text if letter.isalpha()]
+    others = [letter for letter in letters if "LATIN" not in unicodedata.name(letter, "")]
+    latin = len(letters) - len(others)
+    # A wide character is a syllable or a word, so it weighs as much as several letters.
+    foreign = sum(3 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in others)
+    return latin >= LATIN_SHARE * (latin + foreign)
+
+
 class Reranker:
     def __init__(self, folder: Path) -> None:
         self._encoder = Encoder(folder)
-
-    def can_read(self, text: str) -> bool:
-        letters = [letter for letter in text if letter.isalpha()]
-        # A wide character is a syllable or a word, so it weighs as much as several letters.
-        foreign = sum(
-            3 if unicodedata.east_asian_width(letter) == "W" else 1
-            for letter in letters
-            if not letter.isascii() and "LATIN" not in unicodedata.name(letter, "")
-        )
-        latin = sum("LATIN" in unicodedata.name(letter, "") for letter in letters)
-        return latin >= LATIN_SHARE * (latin + foreign)
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Logits, from about -11 (unrelated) to 11. Long text scores as its best window."""

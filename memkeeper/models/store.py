@@ -59,10 +59,10 @@ def from_folder(source: Path, notify: Callable[[str], None]) -> Path:
         prepare(source, target, source.resolve().name)
 
     files = sorted([*source.glob("*.*"), *source.glob("onnx/*"), *source.glob("1_Pooling/*")])
-    return _built_once(f"folder-{stamp(filter(Path.is_file, files))}", build)
+    return _built_once(f"folder-{_stamp(filter(Path.is_file, files))}", build)
 
 
-def stamp(files: Iterable[Path]) -> str:
+def _stamp(files: Iterable[Path]) -> str:
     """A short key that changes when one of the files does."""
     facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return f"{zlib.crc32(ascii(facts).encode()):08x}"

@@ -63,7 +63,7 @@ class Searcher:
             found = self._index.read(
                 filters, lambda view: find(view, asked, vector, count, today, half_life)
             )
-            if rerank:  # Between two readings, so that no transaction waits on the model.
+            if rerank and found:  # Between two readings, so that no transaction waits on the model.
                 found = self._rerank(text, found, warnings)
             found = self._index.read(filters, lambda v: with_standing(v, found, as_of))[:limit]
             if self._scope.is_owner:  # Even a file's name may be private.
@@ -94,12 +94,12 @@ class Searcher:
         return vector
 
     def _rerank(self, text: str, found: list[Found], warnings: list[str]) -> list[Found]:
+        from memkeeper.models.reranker import can_rerank
+
         top = found[:RERANKED]
         texts = [item.record.text for item in top]
         try:
-            if not top:
-                return found
-            if not (self._reranker.can_read(text) and self._reranker.can_read(" ".join(texts))):
+            if not (can_rerank(text) and can_rerank(" ".join(texts))):
                 raise ModelError("The reranker reads only English.")
             logits = self._reranker.score(text, texts)
         except ModelError as error:

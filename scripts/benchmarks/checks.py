@@ -12,7 +12,7 @@ QUESTIONS = Path(__file__).with_name("questions")
 SETS = {"work": ["en-tech-[b-l]*"], "chat": ["en-chat-[b-d]*"], "chinese": ["zh-*-[ns]*"]}
 
 
-def lay_out(name: str, root: Path) -> None:
+def _lay_out(name: str, root: Path) -> None:
     for scenario in (path for pattern in SETS[name] for path in SCENARIOS.glob(pattern)):
         text = re.sub(r" ?\{\{\w+\}\}", "", scenario.read_text(encoding="utf-8"))
         for path, note in re.findall(r"(?ms)^=== (\S+)\n(.*?)(?=^=== |\Z)", text):
@@ -25,8 +25,7 @@ def report(folder: Path) -> None:
     print("| Set | Mode | Recall@5 | Recall@10 | MRR | Answers not weak | Unrecorded all weak |")
     print("|---|---|---|---|---|---|---|")
     for name in SETS:
-        if not (folder / name).exists():
-            lay_out(name, folder / name)
+        _lay_out(name, folder / name)
         with Memory(folder / name) as memory:
             memory.index()
             for keyword in (False, True):

@@ -41,7 +41,7 @@ def test_the_request_has_the_form_that_all_servers_share(server, monkeypatch):
     assert request["headers"]["Authorization"] == "Bearer sesame"
     shape = {"name": "reply", "strict": True, "schema": SCHEMA | {"additionalProperties": False}}
     assert request["body"]["response_format"] == {"type": "json_schema", "json_schema": shape}
-    assert request["body"]["temperature"] == 0
+    assert (request["body"]["temperature"], request["body"]["max_tokens"]) == (0, 4096)
 
 
 def test_an_optional_property_turns_strict_mode_off(server):
@@ -103,6 +103,7 @@ def test_retries_are_bounded_and_redirects_not_followed(server, status, body, he
 
 def test_an_option_that_the_server_refuses_is_dropped(server):
     server.reply({"error": {"param": "temperature"}}, 400)
+    server.reply({"error": "Unsupported parameter: 'max_tokens'"}, 400)
     server.reply({"error": "response_format is unavailable"}, 400)
     server.say(f"```json\n{OK}\n```")
     assert ask(server) == {"ok": True}
@@ -148,6 +149,15 @@ def test_vectors_are_put_in_order_and_no_input_is_empty(server):
     server.reply({"data": [{"index": 1, "embedding": [0, 2]}, {"index": 0, "embedding": [3, 0]}]})
     assert embed(server, ["tea", ""]).tolist() == [[1, 0], [0, 1]]
     assert all(server.requests[0]["body"]["input"])
+
+
+def test_long_text_is_sent_whole_in_windows(server):
+    text = "tea " * 100 + "茶" * 200
+    server.reply({"data": [{"embedding": [1, 0]}] * 3})
+    assert embed(server, [text]).tolist() == [[1, 0]]
+    windows = server.requests[0]["body"]["input"]
+    assert "".join(windows) == text
+    assert max(len(window.encode()) for window in windows) <= 500
 
 
 @pytest.mark.parametrize(

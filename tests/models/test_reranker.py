@@ -1,6 +1,6 @@
 import pytest
 
-from memkeeper.models.reranker import load_reranker
+from memkeeper.models.reranker import can_rerank, load_reranker
 
 QUERY = "What is Dana allergic to?"
 ANSWER = "Dana is allergic to peanuts."
@@ -37,5 +37,5 @@ def test_the_end_of_a_long_text_or_query_counts(reranker):
         ("У меня аллергия", False),
     ],
 )
-def test_it_knows_what_it_can_read(reranker, text, readable):
-    assert reranker.can_read(text) is readable
+def test_it_knows_what_it_can_read(text, readable):
+    assert can_rerank(text) is readable

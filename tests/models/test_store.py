@@ -7,7 +7,9 @@ import sys
 import pytest
 from model_fixtures import free_port
 
+from memkeeper.errors import ModelError
 from memkeeper.models import store
+from memkeeper.models.encoder import Encoder
 
 PROGRAM = """
 import pathlib, sys
@@ -70,7 +72,13 @@ def test_another_hub_is_tried_at_once(start):
 def test_a_damaged_copy_is_named(start, tmp_path):
     folder = tmp_path / "memkeeper" / store.cache_folder().name / "all-MiniLM-L6-v2"
     folder.mkdir(parents=True)
-    assert f"{folder} is damaged" in output(start())
+    said = output(start())
+    assert f"{folder} is damaged" in said and "Delete that folder" in said
+
+
+def test_a_damaged_model_that_cannot_be_made_again_is_not_to_be_deleted(tmp_path):
+    with pytest.raises(ModelError, match="Reinstall"):
+        Encoder(tmp_path)
 
 
 def test_an_unusable_cache_folder_is_named(start, tmp_path):

@@ -234,14 +234,16 @@ def test_only_the_owner_s_tracked_searches_leave_a_signal(home):
     assert [recall.relevance for recall in read_recalls(home.workspace())] == [1]
 
 
-def test_reranking_reads_english_and_says_when_it_cannot(home):
+def test_reranking_reads_english_and_says_when_it_cannot(home, monkeypatch, tmp_path):
     notes(home, "The cat food costs money", "The vet charged 80 euros for the cat", "猫粮很贵")
     hits = home.memory().search("what did the vet cost", rerank=True, keyword=True, explain=True)
     assert hits.results[0].text.startswith("The vet")
     assert hits.results[0].explain["rerank"] > 0
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     result = home.memory().search("猫粮", rerank=True, keyword=True)
     assert "Not reranked" in result.warnings[0]
     assert result.results[0].text == "猫粮很贵"
+    assert not (tmp_path / "cache").exists()  # No model was fetched for nothing.
 
 
 def test_a_rebuild_changes_no_answer_and_json_round_trips(home):

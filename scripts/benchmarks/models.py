@@ -1,4 +1,4 @@
-"""Prints the costs in docs/models.md: python tests/models/measure.py english|multilingual|rerank"""
+"""Prints the costs in docs/models.md. The argument is english, multilingual or rerank."""
 
 import resource
 import sys
