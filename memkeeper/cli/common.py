@@ -19,6 +19,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 # Lets a text begin with a dash.
 FREE_TEXT = {"ignore_unknown_options": True}
+SIGN_COLOURS = {"+": "green", "-": "red"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show it, and change nothing.")

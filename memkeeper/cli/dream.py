@@ -7,6 +7,7 @@ import click
 
 from memkeeper.cli.common import (
     FREE_TEXT,
+    SIGN_COLOURS,
     audience_option,
     dim,
     dry_run_option,
@@ -22,8 +23,9 @@ from memkeeper.workspace.scope import Audience
 if TYPE_CHECKING:
     from memkeeper.dream.explain import Explanation, History
     from memkeeper.dream.results import Dream, EntryChange, Proposal, Proposals
+    from memkeeper.recall.reading import Entries
 
-_SIGNS = {"add": ("+", "green"), "merge": ("=", None)}
+_SIGNS = {"add": "+", "merge": "="}
 
 
 @click.command(epilog=examples("dream --dry-run", "dream --backfill", "dream --tidy"))
@@ -72,9 +74,12 @@ def _change_lines(changes: Iterable["EntryChange"]) -> Iterator[str]:
         "move": " (moved to the archive)",
     }
     for change in changes:
-        sign, colour = _SIGNS.get(change.action, ("-", "red"))
-        where = click.style(f"{sign} {change.path}", fg=colour)
-        yield f"{where}  {change.text}{dim(fates.get(change.action, ''))}"
+        fate = dim(fates.get(change.action, ""))
+        yield _signed(_SIGNS.get(change.action, "-"), change.path, change.text) + fate
+
+
+def _signed(sign: str, path: str, text: str) -> str:
+    return f"{click.style(f'{sign} {path}', fg=SIGN_COLOURS.get(sign))}  {text}"
 
 
 def _proposal_lines(proposals: Iterable["Proposal"]) -> Iterator[str]:
@@ -147,8 +152,16 @@ def _history_lines(result: "History") -> Iterator[str]:
 def undo(as_json: bool) -> None:
     """Take back the last dream, review or edit.
 
-    What you edited by hand since then stays.
+    It lists the entries that leave (-) and come back (+). What you edited by hand since stays.
     """
-    result = open_memory().undo()
-    line = f"Undid the {result.what} of {result.when} in {', '.join(result.paths)}."
-    show(result, as_json, lambda _: [line])
+    memory = open_memory()
+    before = memory.list()
+    result = memory.undo()
+    summary = f"Undid the {result.what} of {result.when} in {', '.join(result.paths)}."
+    show(result, as_json, lambda _: [*_difference(before, memory.list()), summary])
+
+
+def _difference(before: "Entries", after: "Entries") -> Iterator[str]:
+    old, new = ([(e.path, e.text) for e in listed.entries] for listed in (before, after))
+    yield from (_signed("-", *entry) for entry in old if entry not in new)
+    yield from (_signed("+", *entry) for entry in new if entry not in old)

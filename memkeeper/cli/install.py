@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memkeeper.cli.common import confirm, dry_run_option, examples, json_option, show, yes_option
+from memkeeper.cli.common import (
+    SIGN_COLOURS,
+    confirm,
+    dry_run_option,
+    examples,
+    json_option,
+    show,
+    yes_option,
+)
 from memkeeper.workspace.text import printable
 
 if TYPE_CHECKING:
@@ -50,7 +58,7 @@ def _describe(result: "Installed") -> Iterator[str]:
     for change in result.changes:
         yield click.style(printable(change.path), bold=True)
         for line in printable(change.diff).split("\n"):
-            yield click.style(line, fg={"+": "green", "-": "red"}.get(line[:1]))
+            yield click.style(line, fg=SIGN_COLOURS.get(line[:1]))
     yield from _outcome(result)
 
 
