@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from memkeeper.forget.pages import Page, Passage
-from memkeeper.workspace.marks import ORIGINS, VISIBILITIES, Marks, format_marks
+from memkeeper.workspace.marks import Marks, derived_marks, format_marks
 from memkeeper.workspace.masking import mask
 from memkeeper.workspace.parser import parse
+from memkeeper.workspace.records import Record
 from memkeeper.workspace.text import opening
 
 PLACEHOLDER = "(forgotten)"
@@ -15,7 +16,7 @@ _TABLE_RULE = re.compile(r"[\s>]*\|?[\s:-]*-[\s:-]*\|[\s|:-]*$")
 
 
 def cut(page: Page, gone: list[Passage]) -> str | None:
-    """The page without these passages. None if that would expose a line that stays."""
+    """The page without these passages. None if that would expose or hide a line that stays."""
     original, newline = page.document.lines, page.document.newline
     lines = list(original)
     for passage in gone:
@@ -25,17 +26,19 @@ def cut(page: Page, gone: list[Passage]) -> str | None:
         if any(lines[index] for index in pair):  # Half a pair would turn what follows into code.
             for index in pair:
                 lines[index] = lines[index] or _AFTER_FENCE.sub("", original[index])
-    if not page.kind or not any(_changes(page, gone, lines)):
+    if not page.kind or all(_reads_alike(*pair) for pair in _reread(page, gone, lines)):
         return "".join(lines)
     # Lines take their privacy from what they stand under, so something must go on standing there.
+    # And two that the cut brought together would be read as one.
     records = [passage.record for passage in page.passages if passage.record]
     parents = {text for record in records for text in (record.parent, *record.headings)}
     for passage in gone:
-        if passage.record and (passage.text in parents or passage.record.shape == "paragraph"):
-            stand_in = _stand_in(passage, original) if passage.text in parents else ""
-            lines[passage.record.line - 1] = stand_in + newline
-    exposed = any(_is_laxer(new, old) for old, new in _changes(page, gone, lines))
-    return None if exposed else "".join(lines)
+        if passage.record and passage.text in parents:
+            lines[passage.record.line - 1] = _stand_in(passage, original) + newline
+        elif not passage.record or passage.record.shape != "row":
+            lines[passage.line - 1] = lines[passage.line - 1] or newline
+    harmed = any(not new or _is_laxer(new, old) for old, new in _reread(page, gone, lines))
+    return None if harmed else "".join(lines)
 
 
 def _remains(passage: Passage, lines: list[str], newline: str) -> Iterator[tuple[int, str]]:
@@ -67,22 +70,30 @@ def _stand_in(passage: Passage, lines: list[str]) -> str:
     return f"{marker}{PLACEHOLDER}:{marks}"  # A label, so never an entry.
 
 
-def _changes(page: Page, gone: list[Passage], lines: list[str]) -> Iterator[tuple[Marks, Marks]]:
-    """The marks before and after, for each record that stays and would be read by other people."""
+def _reread(
+    page: Page, gone: list[Passage], lines: list[str]
+) -> Iterator[tuple[Record, Record | None]]:
+    """Each record that stays, and what it is then read as: nothing, inside a generated block."""
     old_numbers = [number for number, line in enumerate(lines, 1) if line]
     edited = parse(page.path, page.document._replace(text="".join(lines)), page.kind or "note")
     now = {
-        number: record.marks
+        number: record
         for record in edited.records
         for number in old_numbers[record.line - 1 : record.end_line]
     }
     for passage in set(page.passages).difference(gone):
-        if passage.record:
-            old, new = passage.marks, now.get(passage.record.line, passage.marks)
-            if (old.origin, old.visibility) != (new.origin, new.visibility):
-                yield old, new
+        if passage.record and not _TABLE_RULE.match(passage.raw):
+            yield passage.record, now.get(passage.record.line)
 
 
-def _is_laxer(new: Marks, old: Marks) -> bool:
-    more_trusted = ORIGINS.index(new.origin) < ORIGINS.index(old.origin)
-    return more_trusted or VISIBILITIES.index(new.visibility) < VISIBILITIES.index(old.visibility)
+def _reads_alike(old: Record, new: Record | None) -> bool:
+    return (
+        new is not None
+        and (new.text == old.text or old.shape == "code")  # Code is cut into pieces afresh.
+        and (new.marks.origin, new.marks.visibility) == (old.marks.origin, old.marks.visibility)
+    )
+
+
+def _is_laxer(new: Record, old: Record) -> bool:
+    strictest = derived_marks([old.marks, new.marks])
+    return (new.marks.origin, new.marks.visibility) != (strictest.origin, strictest.visibility)

@@ -22,8 +22,10 @@ _SKILL = r"skills/[^/]+/SKILL\.md"
 _STRUCTURE = re.compile(
     r"\W*$|(?:visibility|origin):\s*\W?\w+\W*$|<!-- memkeeper rollup [^>]*-->\s*$"
 )
-_OPENCLAW_COMMENT = re.compile(
-    r"\s*<!--\s*(?:trigger|importance|project|observed|openclaw-memory-promotion):.*-->\s*$"
+# Ours or OpenClaw's. Left behind, it would speak for the next line instead.
+_COMMENT_ABOVE = re.compile(
+    r"\s*<!--\s*(?:mk\s|(?:trigger|importance|project|observed|openclaw-memory-promotion):)"
+    r".*-->\s*$"
 )
 
 
@@ -131,9 +133,7 @@ def _passages(page: Page) -> Iterator[Passage]:
     if page.kind or layout.is_conflict_copy(page.path):
         for record in parse(page.path, page.document, page.kind or "note").records:
             first = record.line
-            while (
-                first > 1 and first - 1 not in taken and _OPENCLAW_COMMENT.match(lines[first - 2])
-            ):
+            while first > 1 and first - 1 not in taken and _COMMENT_ABOVE.match(lines[first - 2]):
                 first -= 1
             taken.update(range(first, record.end_line + 1))
             raw = _visible("".join(lines[first - 1 : record.end_line]))

@@ -23,7 +23,7 @@ from memkeeper.workspace.text import one_line
 from memkeeper.workspace.workspace import Workspace
 from memkeeper.workspace.writer import Change
 
-_EXPOSING = "Erasing it would expose private or untrusted lines. Edit the file yourself."
+_EXPOSING = "Erasing it would expose or hide other lines. Edit the file yourself."
 _HISTORY = OutOfReach(
     "git history",
     "Earlier commits, remotes and other clones keep it. Rewrite them with `git filter-repo`.",

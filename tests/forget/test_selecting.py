@@ -23,6 +23,8 @@ KEY = "ghp_" + "x7Kq2LmP9vRt4WzB8nYc3HdF6jSa1GeU5oIb"
         ("- card 4111 1111\n- b\n", "41111111", "- b\n"),
         (f"- a\n- token {KEY}\n", KEY[6:20], "- a\n"),
         ("# Day\n\n## Zoltan\n\n- a\n", "zoltan", "# Day\n\n\n- a\n"),
+        ("- a\n- Zoltan.\nmy own line\n", "zoltan", "- a\n\nmy own line\n"),
+        ("- Zoltan\n|n|v|\n|-|-|\n|Bo|2|\n", "zoltan", "\n|n|v|\n|-|-|\n|Bo|2|\n"),
         ("- Zoltan\n  - child\n", "zoltan", "  - child\n"),
         ("|n|v|\n|-|-|\n|Zoltan|1|\n|Bo|2|\n", "zoltan", "|n|v|\n|-|-|\n|Bo|2|\n"),
         ("a\n\n|Zoltan|v|\n|-|-|\n|x|1|\n||2|\n\nb\n", "zoltan", "a\n\n\nb\n"),
@@ -34,6 +36,7 @@ KEY = "ghp_" + "x7Kq2LmP9vRt4WzB8nYc3HdF6jSa1GeU5oIb"
         ("- a\n<!-- zoltan -->\n", "zoltan", "- a\n"),
         ("<!-- zoltan\nhidden\n-->\n", "zoltan", "<!--\nhidden\n-->\n"),
         ("<!-- trigger: pal -->\n- Zoltan\n- b\n", "zoltan", "- b\n"),
+        ("<!-- mk private -->\n- Zoltan\n- b\n", "zoltan", "- b\n"),
         ("---\ntitle: Zoltan\ntag: b\n---\n- a\n", "zoltan", "---\ntag: b\n---\n- a\n"),
         ("- a <!-- mk private -->\n- a private jet\n", "private", "- a <!-- mk private -->\n"),
     ],
@@ -153,6 +156,12 @@ def test_children_keep_their_privacy(home, before):
     assert home.memory().forget(text="zoltan").complete
     assert holders(home, "zoltan") == []
     assert record(home, "child").marks == marks
+
+
+def test_a_heading_that_ends_a_generated_block_goes_on_ending_it(home):
+    home.write(DAY, "<!-- openclaw:dreaming:rem:start -->\n- theme\n## Zoltan\n- mine\n")
+    assert home.memory().forget(text="zoltan").complete
+    assert [line.text for line in home.workspace().records("note")] == ["(forgotten)", "mine"]
 
 
 def test_a_cut_that_would_expose_lines_is_refused(home):
