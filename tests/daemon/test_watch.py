@@ -1,6 +1,7 @@
 """The real watcher, as a process of its own."""
 
 import errno
+import json
 import os
 import queue
 import shutil
@@ -200,6 +201,24 @@ def test_a_hybrid_answer_is_the_same_as_without_it(home, start):
     answer = remote_search(home.memory(), "stove repair", {"track": False})
     assert (answer.mode, answer.results[0].text) == ("hybrid", "The oven is broken")
     assert answer == home.memory().search("stove repair", track=False)
+
+
+def test_the_search_command_leaves_the_work_to_it(home, start):
+    start()
+    profiled = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    out, imported = home.spawn("search", "kiln", env=profiled).communicate()
+    assert "The kiln is cold" in out
+    assert "memkeeper.daemon.client" in imported
+    assert "memkeeper.index.index" not in imported
+
+
+def test_the_hook_asks_it_for_what_needs_a_model(home, start, tmp_path, monkeypatch):
+    home.write("memkeeper.toml", QUIET.replace("none", "english"))
+    home.write("memory/2026-01-05.md", "- Mo bought a new car.\n- Jo grows tomatoes.\n")
+    start()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "no-models"))
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "purchased an automobile"}
+    assert "new car" in home.run("hook", stdin=json.dumps(event)).stdout
 
 
 def test_without_an_answer_the_caller_searches_by_itself(home, start, monkeypatch):

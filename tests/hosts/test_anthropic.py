@@ -140,7 +140,6 @@ def test_a_persons_lines_stay(home, claude):
     before = home.read(SAVED)
     for command in (
         {"command": "create", "path": NOTES, "file_text": "gone"},
-        {"command": "str_replace", "path": NOTES, "old_str": "coffee", "new_str": "milk"},
         {"command": "insert", "path": NOTES, "insert_line": 4, "insert_text": "- Under Health."},
         {"command": "insert", "path": NOTES, "insert_line": 3, "insert_text": "## Not private"},
         {"command": "rename", "old_path": NOTES, "new_path": "/memories/other.md"},
@@ -149,6 +148,8 @@ def test_a_persons_lines_stay(home, claude):
         with pytest.raises(ToolError):
             use(**command)
         assert home.read(SAVED) == before
+    with pytest.raises(ToolError, match="Line 2 was written by a person"):
+        use("str_replace", path=NOTES, old_str="coffee", new_str="milk")
     use("str_replace", path=NOTES, old_str="tea", new_str="cocoa")
     assert home.read(SAVED).startswith("- Mo takes cocoa.")
     assert home.read(SAVED).endswith(theirs)

@@ -6,8 +6,10 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 
 from memkeeper.audit.failures import read_failures
+from memkeeper.audit.watching import WATCH_LOCK
 from memkeeper.hosts import hook
 from memkeeper.workspace.ledger import read_book
 
@@ -115,6 +117,14 @@ def test_a_due_dream_runs_once(keywords, jobs):
     send(keywords, "SessionStart", source="startup")
     assert len(jobs) == 3
     assert len(list(read_book(keywords.root, "nights"))) == 1
+
+
+def test_a_due_dream_is_left_to_a_running_watcher(keywords, jobs):
+    keywords.write("memory/2026-03-09.md", f"- {RULE}\n")
+    with FileLock(keywords.root / WATCH_LOCK):
+        send(keywords, "SessionStart", source="startup")
+        jobs[0].wait(120)
+    assert list(read_book(keywords.root, "nights")) == []
 
 
 def test_slow_reading_is_left_to_the_background(keywords, jobs, monkeypatch):
