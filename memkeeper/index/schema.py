@@ -55,7 +55,7 @@ def create_tables(connection: Connection) -> None:
     passages = {"key": int, "state": str, "private": bool, "text": str}
     db.create_table("passages", passages, pk="key").create_index(["state"])
     db.create_table("vectors", {"key": int, "vector": bytes}, pk="key")
-    # A bit for each dimension of a vector, in a narrow table that is quick to load.
+    # A bit for each dimension of a vector, in a narrow table that is quick to scan.
     db.create_table("signs", {"key": int, "bits": bytes}, pk="key")
     db.create_table("citations", {"row": int, "fingerprint": str}).create_index(["fingerprint"])
     db.execute(

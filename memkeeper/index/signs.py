@@ -1,6 +1,5 @@
-"""Shortlisting passages by the signs of their vectors, which stay in memory between searches."""
+"""The signs of every vector, kept in memory by a process that searches again and again."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from memkeeper.index.driver import Connection, get_fact
@@ -9,35 +8,32 @@ _ONES = bytes(map(int.bit_count, range(256)))  # numpy counts bits only from ver
 
 
 class Signs:
-    """48 bytes a passage with the built-in models. Use it inside one reading of the index."""
-
     def __init__(self) -> None:
         self._version: tuple[str, str] | None = None
-        self._keys: Any = None
-        self._bits: Any = None  # A column a passage, since numpy adds up rows much faster.
+        self._table: tuple[Any, Any] | None = None
 
-    def nearest(
-        self, db: Connection, signs: bytes, count: int, among: Sequence[int] | None
-    ) -> list[int]:
-        """The keys of the passages that differ in the fewest signs; of equals, the lowest."""
-        import numpy as np
+    def nearest(self, db: Connection, signs: bytes, count: int) -> list[int] | None:
+        """The keys of the passages that differ in the fewest signs; of equals, the lowest.
 
-        self._catch_up(db, len(signs))
-        keys, differing = self._keys, self._bits ^ np.frombuffer(signs, np.uint8)[:, None]
-        ones = np.frombuffer(differing.tobytes().translate(_ONES), np.uint8)
-        distances = ones.reshape(differing.shape).sum(axis=0, dtype=np.uint16)
-        if among is not None:
-            wanted = np.isin(keys, among)
-            keys, distances = keys[wanted], distances[wanted]
-        return list(keys[distances.argsort(kind="stable")[:count]].tolist())
-
-    def _catch_up(self, db: Connection, width: int) -> None:
+        None the first time after a change, since loading costs as much as four scans in SQLite.
+        """
         import numpy as np
 
         version = get_fact(db, "generation"), get_fact(db, "signs")
         if version != self._version:
-            stored = db.execute("SELECT key, bits FROM signs ORDER BY key")
-            table = np.fromiter(stored, [("key", np.int64), ("bits", f"V{width}")])
-            self._keys = table["key"].copy()
-            self._bits = table["bits"].copy().view(np.uint8).reshape(-1, width).T.copy()
-            self._version = version
+            self._version, self._table = version, None
+            return None
+        keys, bits = self._table = self._table or _load(db, len(signs))
+        differing = bits ^ np.frombuffer(signs, np.uint8)[:, None]
+        ones = np.frombuffer(differing.tobytes().translate(_ONES), np.uint8)
+        distances = ones.reshape(bits.shape).sum(axis=0, dtype=np.uint16)
+        return list(keys[distances.argsort(kind="stable")[:count]].tolist())
+
+
+def _load(db: Connection, width: int) -> tuple[Any, Any]:
+    """The keys, and a column of bytes for each, since numpy adds up rows much faster."""
+    import numpy as np
+
+    stored = db.execute("SELECT key, bits FROM signs ORDER BY key")
+    table = np.fromiter(stored, [("key", np.int64), ("bits", f"V{width}")])
+    return table["key"].copy(), table["bits"].copy().view(np.uint8).reshape(-1, width).T.copy()

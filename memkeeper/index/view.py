@@ -90,8 +90,7 @@ class View:
         space = get_fact(self._db, "model"), get_fact(self._db, "dimensions")
         if space != (vector.model, str(len(vector.data))) or not has_vectors(self._db):
             return {}
-        visible = [key for (key,) in self._select("passage", "passage")] if self._filtered else None
-        shortlist = self._signs.nearest(self._db, vector.signs, _SHORTLIST * count, visible)
+        shortlist = self._shortlist(vector.signs, _SHORTLIST * count)
         query = (
             "SELECT key, vec_distance_cosine(vec_int8(vector), vec_int8(?)) AS distance"
             f" FROM vectors WHERE key {_LISTED} ORDER BY distance, key LIMIT ?"
@@ -125,6 +124,16 @@ class View:
     def within(self, filters: Filters) -> "View":
         """The same moment of the index, through other filters but the same scope."""
         return View(self._db, filters._replace(scope=self._filters.scope), self._signs)
+
+    def _shortlist(self, signs: bytes, count: int) -> list[int]:
+        if not self._filtered and (keys := self._signs.nearest(self._db, signs, count)):
+            return keys
+        visible = f"key IN (SELECT passage FROM lines WHERE {self._where})"
+        query = (
+            f"SELECT key FROM signs WHERE {visible if self._filtered else 1}"
+            " ORDER BY vec_distance_hamming(vec_bit(bits), vec_bit(?)), key LIMIT ?"
+        )
+        return [key for (key,) in self._db.execute(query, (*self._values, signs, count))]
 
     def _select(self, columns: str, condition: str, *values: object) -> list[Any]:
         query = f"SELECT {columns} FROM lines WHERE {condition} AND {self._where}"

@@ -1,7 +1,9 @@
 import json
+import shutil
 import sys
 
 import pytest
+from support import EXAMPLE
 
 from memkeeper.index import driver, vectors
 from memkeeper.index.index import Index
@@ -39,22 +41,23 @@ def test_only_what_changed_is_embedded(home):
     assert home.json("index", "--rebuild")["embedded"] == 4
 
 
-def test_an_open_index_finds_lines_that_were_embedded_elsewhere_since(home):
+def test_signs_in_memory_agree_with_sqlite_and_follow_other_processes(home):
+    shutil.copytree(EXAMPLE, home.root, dirs_exist_ok=True)
     index = Index(home.workspace())
 
     def nearest(query):
         vector = index.vectors.embed_query(query)
-        found = index.read(Filters(), lambda view: view.lines(view.nearest(vector, 1)))
-        return [line.text for line in found.values()]
+        first, second = (index.read(Filters(), lambda v: v.nearest(vector, 5)) for _ in range(2))
+        assert first == second
+        return [line.text for line in index.read(Filters(), lambda v: v.lines(first)).values()]
 
-    home.write(NOTE, LINES)
     index.update()
-    assert nearest("heating") == ["The boiler was serviced"]
-    home.write(NOTE, f"{LINES}- Saw the dentist\n")
+    assert len(nearest("toothache")) >= 5
+    home.write("memory/teeth.md", "- Saw the dentist\n")
     index.catch_up()
-    assert nearest("toothache") != ["Saw the dentist"]
+    assert "Saw the dentist" not in nearest("toothache")
     home.run("index")
-    assert nearest("toothache") == ["Saw the dentist"]
+    assert "Saw the dentist" in nearest("toothache")
     index.close()
 
 
