@@ -1,12 +1,16 @@
 """`remember`: one line into today's note, and if asked into long-term memory."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from memkeeper.capture.daily import append_to_day, checked_marks, clean
-from memkeeper.errors import InputError
-from memkeeper.workspace.marks import Origin, Visibility
+from memkeeper.dream.results import EntryChange
+from memkeeper.errors import InputError, MemkeeperError
+from memkeeper.workspace.marks import Marks, Origin, Visibility
+from memkeeper.workspace.records import Record
 from memkeeper.workspace.scope import Scope
 from memkeeper.workspace.workspace import Workspace
+from memkeeper.workspace.writer import Change
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Remembered:
     text: str
     entry_id: str | None = None  # Its long-term entry, if it was promoted at once.
     entry_path: str | None = None
+    changes: tuple[EntryChange, ...] = ()  # The entries that made way for that one.
 
 
 def remember(
@@ -32,12 +37,28 @@ def remember(
     if (lasting or pin) and origin == "untrusted":
         raise InputError("Untrusted text is never promoted.", "Remember it as a plain note.")
     marks = scope.stamp(checked_marks(origin, visibility))
+    if lasting or pin:
+        return _keep(workspace, text, marks, pin)
     with workspace.writing() as change:
-        today = workspace.clock.today()
-        marks = marks._replace(again=workspace.tombstones().excuse(text, today))
-        [line] = append_to_day(change, today, [(text, marks)])
-        if not (lasting or pin):
-            return Remembered(line.id, line.path, line.line, text)
-        from memkeeper.dream.promote import promote_now
+        line = _note(change, text, marks)
+    return Remembered(line.id, line.path, line.line, text)
 
-        return Remembered(line.id, line.path, line.line, text, *promote_now(change, line, pin))
+
+def _note(change: Change, text: str, marks: Marks) -> Record:
+    today = change.workspace.clock.today()
+    marks = marks._replace(again=change.workspace.tombstones().excuse(text, today))
+    return append_to_day(change, today, [(text, marks)])[0]
+
+
+def _keep(workspace: Workspace, text: str, marks: Marks, pin: bool) -> Remembered:
+    from memkeeper.dream.comparer import Comparer
+    from memkeeper.dream.promote import promote_now
+
+    comparer, rehearsal = Comparer(), Change(workspace)
+    with suppress(MemkeeperError):  # If it was not just another writer's doing, it fails again.
+        promote_now(rehearsal, _note(rehearsal, text, marks), pin, comparer)
+    comparer.end_rehearsal()
+    with workspace.writing() as change:
+        line = _note(change, text, marks)
+        entry, retired = promote_now(change, line, pin, comparer)
+    return Remembered(line.id, line.path, line.line, text, entry.id, entry.path, tuple(retired))

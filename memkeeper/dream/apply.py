@@ -82,6 +82,7 @@ def _stage_file(change: Change, path: str, plan: Plan) -> None:
     for record in plan.past.spare:
         if record.path == path:
             _remove(outline, record)
+            _keep_children(outline, record)
     for old in shelf.before.values():
         if old.path != path or not old.record:
             continue
@@ -89,16 +90,23 @@ def _stage_file(change: Change, path: str, plan: Plan) -> None:
         if now and now.marks == old.marks:
             continue
         line = _remove(outline, old.record)
-        # A successor takes its place, unless the marks of what stands around it would rub off.
-        in_place = old.is_ours and old.marks.visibility != "private"
-        if successor := now or (added.pop(_successor(shelf, old.id), None) if in_place else None):
+        heir = _successor(shelf, old.id) if _place_can_pass_on(old.record) else ""
+        if successor := now or added.pop(heir, None):
             indent = _indent(line)
             outline.insert(old.record.end_line, [indent + successor.line(marker_of(line.lstrip()))])
+        else:
+            _keep_children(outline, old.record)
     place(outline, list(added.values()))
     outline.stage()
     if expected - {record.id for record in change.workspace.read(path, change.read(path)).records}:
         message = f"New entries would not be readable where {path} ends, so nothing was changed."
         raise WorkspaceError(message, "Close its last code block or comment, and try again.")
+
+
+def _place_can_pass_on(record: Record) -> bool:
+    """Not if the marks of what stands around it would rub off on its successor."""
+    is_marked = record.marks.visibility == "private" or record.marks.origin == "untrusted"
+    return record.shape == "bullet" and not is_marked and not record.promoted_by_openclaw
 
 
 def _indent(line: str) -> str:
@@ -120,10 +128,13 @@ def _remove(outline: Outline, record: Record) -> str:
     while first > 1 and lines[first - 2].startswith("<!-- openclaw-memory-"):
         first -= 1
     outline.remove(first, record.end_line)
+    return lines[record.line - 1]
+
+
+def _keep_children(outline: Outline, record: Record) -> None:
+    """They need a parent, and one that is just as private as the one that has gone."""
     below = (now for now in outline.records if now.line > record.end_line)
     if not record.ours and (child := next(below, None)) and child.parent == record.text:
-        # Its children stay, and need a parent that is just as private.
-        indent = _indent(lines[record.line - 1])
+        indent = _indent(outline.lines[record.line - 1])
         marks = restricted_by(NO_MARKS, record.marks)
         outline.insert(record.end_line, [indent + bullet("(retired):", marks)])
-    return lines[record.line - 1]

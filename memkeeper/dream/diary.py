@@ -55,11 +55,9 @@ def change_lines(plan: Plan) -> Iterator[str]:
     changes = list(differences(plan.shelf))
     for change, entry in changes[:_MOST_LINES]:
         marks = derived_marks([entry.marks])._replace(id=entry.id, sources=entry.marks.sources)
-        why = (
-            f" ({entry.kind}, {scores[entry.id]:.2f})"
-            if change.action == "add" and entry.id in scores
-            else ""
-        )
+        why = f" by {change.replaced_by}" if change.replaced_by else ""
+        if change.action == "add" and entry.id in scores:
+            why = f" ({entry.kind}, {scores[entry.id]:.2f})"
         yield bullet(f"{_VERBS[change.action].format(change.path)}{why}: {change.text}", marks)
     if len(changes) > _MOST_LINES:
         yield f"- And {len(changes) - _MOST_LINES} more, which `memkeeper history` lists."
@@ -68,8 +66,10 @@ def change_lines(plan: Plan) -> Iterator[str]:
 def _skips(dream: Dream) -> str:
     skipped = [c.reason for c in dream.candidates if c.action == "skip"]
     reasons = Counter(re.sub(r"entry \w+", "an entry", reason) for reason in skipped)
-    because = "; ".join(f"{count} as {reason}" for reason, count in reasons.most_common(3))
-    return f"skipped {len(skipped)} ({because})." if skipped else "skipped nothing."
+    because = [f"{count} as {reason}" for reason, count in reasons.most_common(3)]
+    if others := sum(count for _, count in reasons.most_common()[3:]):
+        because.append(f"{others} for other reasons")
+    return f"skipped {len(skipped)} ({'; '.join(because)})." if skipped else "skipped nothing."
 
 
 def stage_diary(change: Change, plan: Plan | None, report: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from datetime import date
 from functools import cached_property
 
 from memkeeper.dream.claims import Claim, claim_of
-from memkeeper.dream.relations import relate
+from memkeeper.dream.relations import relate_by_rule
 from memkeeper.judge.model import Verdict, judge, skim
 from memkeeper.judge.statements import Statement, statements
 from memkeeper.language.words import runs
@@ -85,7 +85,7 @@ class _Repeats:
             for others in known[:2]
             for other in others
             if _wording(other.statement) != _wording(thought.statement)
-            and relate(thought.claim, other.claim) == "repeats"
+            and relate_by_rule(thought.claim, other.claim) == "repeats"
         } - {thought.statement.record.date}
         for word in thought.claim.order:
             self._by_word[word].append(thought)

@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from memkeeper.dream import advice
 from memkeeper.dream.apply import differences, stage_plan
+from memkeeper.dream.comparer import Comparer
 from memkeeper.dream.deep import Advice, DeepSleep
 from memkeeper.dream.diary import night_report, stage_diary
 from memkeeper.dream.evidence import Evidence, gather, vanished
@@ -43,11 +44,26 @@ class _Thinking:
 
     evidence: Evidence
     thoughts: list[Thought]
+    comparer: Comparer = field(default_factory=Comparer)
+    themes: list[Theme] = field(default_factory=list)
+    skills: list[Offer] = field(default_factory=list)
     advice: dict[str, Advice] = field(default_factory=dict)
     model: str | None = None
     rollups: list[Rollup] = field(default_factory=list)
     triples: list[Triple] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def look_across_days(self, without: Collection[str] = ()) -> None:
+        evidence = self.evidence
+        records = [r for r in evidence.context + evidence.lines if r.id not in without]
+        self.thoughts = [t for t in self.thoughts if t.statement.record.id not in without]
+        self.themes = find_themes(records, evidence.today) if evidence.new_lines else []
+        self.skills = [
+            Offer(
+                s.id, "skill", "Save as a skill", s.description, s.marks._replace(sources=s.sources)
+            )
+            for s in find_skills(records)
+        ]
 
 
 def dream(
@@ -60,11 +76,16 @@ def dream(
 ) -> Dream:
     with span(workspace.settings.tracing, "dream") as traced:
         thinking = _think(workspace, chat, backfill, reply)
+        with span(workspace.settings.tracing, "dream.deep") as deep:
+            rehearsal = _plan(workspace, thinking, tidy)
+            deep["candidates"] = len(rehearsal.candidates)
         if dry_run:
-            return _plan(workspace, thinking, tidy, dry_run)[0]
+            return _result(rehearsal, thinking, dry_run)
+        thinking.comparer.end_rehearsal()
         with workspace.writing() as change:
-            result, plan, themes = _plan(workspace, thinking, tidy, dry_run)
-            _stage(change, thinking, result, plan, themes)
+            plan = _plan(workspace, thinking, tidy)
+            result = _result(plan, thinking, dry_run)
+            _stage(change, thinking, result, plan)
             paths = change.paths
             git.promise(change)
         traced["changes"] = len(result.changes)
@@ -90,6 +111,8 @@ def _think(
         evidence = gather(workspace, backfill)
         thinking = _Thinking(evidence, light_sleep(evidence.lines, evidence.context))
         traced["statements"] = len(thinking.thoughts)
+    with span(workspace.settings.tracing, "dream.rem"):
+        thinking.look_across_days()
     thinking.warnings += map(str, evidence.problems)
     try:
         if reply is not None:
@@ -108,47 +131,40 @@ def _think(
     return thinking
 
 
-def _plan(
-    workspace: Workspace, thinking: _Thinking, tidy: bool, dry_run: bool
-) -> tuple[Dream, Plan, list[Theme]]:
-    settings, evidence = workspace.settings, thinking.evidence
-    gone = vanished(workspace, evidence)
-    past, shelf = recall_past(workspace)
+def _plan(workspace: Workspace, thinking: _Thinking, tidy: bool) -> Plan:
+    settings, evidence = workspace.settings.dream, thinking.evidence
+    if gone := vanished(workspace, evidence):
+        thinking.look_across_days(without=gone)
+    past, shelf = recall_past(workspace, thinking.comparer)
     plan = Plan(shelf, past)
     shelf.restrict(evidence.restricted)
     take_up(plan, (offer for offer in past.waiting if offer.is_ticked))
-    with span(settings.tracing, "dream.rem"):
-        records = [record for record in evidence.context + evidence.lines if record.id not in gone]
-        themes = find_themes(records, evidence.today) if evidence.new_lines else []
-        offers = [
-            offer_to_retire(entry, "it was only said to hold for a while")
-            for entry in find_stale(shelf.active.values(), evidence.today)
-        ]
-        for skill in find_skills(records):
-            marks = skill.marks._replace(sources=skill.sources)
-            offers.append(Offer(skill.id, "skill", "Save as a skill", skill.description, marks))
-    with span(settings.tracing, "dream.deep") as traced:
-        thoughts = (t for t in thinking.thoughts if t.statement.record.id not in gone)
-        DeepSleep(plan, settings.dream, evidence.recalls, thinking.advice).consider(thoughts)
-        traced["candidates"] = len(plan.candidates)
-    offers = offers if settings.dream.review != "none" else []
-    for offer in (*offers, *(tidy_offers(shelf, settings.dream.promote_at) if tidy else ())):
+    stale = find_stale(shelf.active.values(), evidence.today)
+    DeepSleep(plan, settings, evidence.recalls, thinking.advice).consider(thinking.thoughts)
+    offers = [offer_to_retire(entry, "it was only said to hold for a while") for entry in stale]
+    offers = offers + thinking.skills if settings.review != "none" else []
+    offers += tidy_offers(shelf, settings.promote_at, thinking.comparer) if tidy else ()
+    for offer in offers:
         plan.offer(offer)
     plan.settle_offers()
-    result = Dream(
+    return plan
+
+
+def _result(plan: Plan, thinking: _Thinking, dry_run: bool) -> Dream:
+    evidence = thinking.evidence
+    return Dream(
         summary=_summary(plan, evidence),
         dry_run=dry_run,
         new_lines=evidence.new_lines,
         older_notes=evidence.older_notes,
         candidates=tuple(plan.candidates),
-        changes=tuple(change for change, _ in differences(shelf)),
+        changes=tuple(change for change, _ in differences(plan.shelf)),
         proposals=tuple(offer.public() for offer in plan.offers.values()),
-        themes=tuple(theme.name for theme in themes),
+        themes=tuple(theme.name for theme in thinking.themes),
         rollups=tuple(rollup.path for rollup in thinking.rollups),
         model=thinking.model,
-        warnings=(*thinking.warnings, *([_REFUSED] if shelf.refused else [])),
+        warnings=(*thinking.warnings, *([_REFUSED] if plan.shelf.refused else [])),
     )
-    return result, plan, themes
 
 
 def _summary(plan: Plan, evidence: Evidence) -> str:
@@ -171,9 +187,7 @@ def _summary(plan: Plan, evidence: Evidence) -> str:
     return f"Nothing changed, as there is nothing to keep in {new_lines}."
 
 
-def _stage(
-    change: Change, thinking: _Thinking, result: Dream, plan: Plan, themes: Sequence[Theme]
-) -> None:
+def _stage(change: Change, thinking: _Thinking, result: Dream, plan: Plan) -> None:
     workspace = change.workspace
     stage_plan(change, plan)
     stage_skills(change, plan)
@@ -183,9 +197,8 @@ def _stage(
     # An idle second run must not push real nights out of DREAMS.md.
     has_dreamed = any(line.day == plan.shelf.today for line in read_book(workspace.root, "nights"))
     is_idle = not (result.new_lines or result.changes or result.proposals or result.warnings)
-    stage_diary(
-        change, plan, [] if is_idle and has_dreamed else list(night_report(result, plan, themes))
-    )
+    report = [] if is_idle and has_dreamed else list(night_report(result, plan, thinking.themes))
+    stage_diary(change, plan, report)
     change.record("dreamed", thinking.evidence.ledger_lines)
     added = sum(each.action == "add" for each in result.changes)
     change.record("nights", [[workspace.clock.now().isoformat(timespec="seconds"), str(added)]])

@@ -7,6 +7,7 @@ from datetime import date
 
 from memkeeper.dream.budget import usage
 from memkeeper.dream.claims import gist
+from memkeeper.dream.comparer import Comparer
 from memkeeper.dream.evidence import recalls_by_line
 from memkeeper.dream.proposals import Offer, read_offers
 from memkeeper.dream.scoring import recall_strength
@@ -57,8 +58,9 @@ class Past:
         return "its proposal was refused" if stands_refused else None
 
 
-def recall_past(workspace: Workspace) -> tuple[Past, Shelf]:
-    for file in usage(workspace):  # Raises if one cannot be read, lest its entries look deleted.
+def recall_past(workspace: Workspace, comparer: Comparer | None = None) -> tuple[Past, Shelf]:
+    budgets = usage(workspace)  # Raises if a file cannot be read, lest its entries look deleted.
+    for file in budgets:
         workspace.locate(file.path, writing=True)
     records = list(filter(is_entry, workspace.records("entry", "archive")))
     entries = {entry.id: entry for entry in collapse(records)}
@@ -76,10 +78,11 @@ def recall_past(workspace: Workspace) -> tuple[Past, Shelf]:
     )
     today = workspace.clock.today()
     active = [entry for entry in entries.values() if is_active(entry) and entry.shape != "code"]
-    return past, Shelf(_judged(active, recalls_by_line(workspace), today), usage(workspace), today)
+    in_force = judged(active, recalls_by_line(workspace), today)
+    return past, Shelf(in_force, budgets, today, comparer or Comparer())
 
 
-def _judged(
+def judged(
     records: list[Record], recalls: Mapping[str, Sequence[Recall]], today: date
 ) -> Iterable[Entry]:
     verdicts = skim(whole_statement(record, requested=False) for record in records)

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from memkeeper.dream.claims import gist
+from memkeeper.dream.claims import gist, introduced
 from memkeeper.dream.past import Past, worth_of
 from memkeeper.dream.proposals import Offer
 from memkeeper.dream.results import Candidate
-from memkeeper.dream.scoring import (
-    expiry,
-)
+from memkeeper.dream.scoring import expiry
 from memkeeper.dream.shelf import Entry, Shelf
 from memkeeper.judge.model import Sort
 from memkeeper.judge.statements import Statement
@@ -48,6 +46,8 @@ class Plan:
         for old in replacing:
             self.shelf.retire(old, "superseded", entry.marks.since or self.shelf.today, entry.id)
         self.note(entry.id, entry.text)
+        if replacing and replacing[0].marks.visibility == entry.marks.visibility:
+            entry = replace(entry, text=introduced(entry.text, replacing[0].text))
         self.dropped.add(entry.id)
         return self.shelf.add(replace(entry, path=replacing[0].path) if replacing else entry)
 

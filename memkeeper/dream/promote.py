@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from memkeeper.dream.apply import stage_plan
+from memkeeper.dream.apply import differences, stage_plan
 from memkeeper.dream.claims import claim_of, gist
+from memkeeper.dream.comparer import Comparer
 from memkeeper.dream.diary import stage_diary
 from memkeeper.dream.past import recall_past
 from memkeeper.dream.plan import Plan
 from memkeeper.dream.proposals import offer_to_retire
-from memkeeper.dream.shelf import with_source
+from memkeeper.dream.results import EntryChange
+from memkeeper.dream.shelf import Entry, with_source
 from memkeeper.errors import InputError, WorkspaceError
 from memkeeper.judge.model import skim
 from memkeeper.judge.statements import whole_statement
@@ -16,11 +18,13 @@ from memkeeper.workspace.records import Record
 from memkeeper.workspace.writer import Change
 
 
-def promote_now(change: Change, line: Record, pin: bool) -> tuple[str, str]:
-    """Stage the entry, and return its id and its file."""
+def promote_now(
+    change: Change, line: Record, pin: bool, comparer: Comparer
+) -> tuple[Entry, list[EntryChange]]:
+    """Stage the entry, and return it with the entries that made way for it."""
     if "[secret]" in line.text:
         raise InputError("A secret is never promoted.", "Say where it is kept instead.")
-    past, shelf = recall_past(change.workspace)
+    past, shelf = recall_past(change.workspace, comparer)
     plan = Plan(shelf, past)
     statement = whole_statement(line, requested=True)
     entry = plan.entry_for(statement, skim([statement])[0].kind, score=2)
@@ -32,23 +36,17 @@ def promote_now(change: Change, line: Record, pin: bool) -> tuple[str, str]:
         for pair in related
         if pair[0].marks.visibility == entry.marks.visibility or entry.marks.visibility != "shared"
     ]
-    same = next(
-        (
-            old
-            for old, _ in related
-            if gist(old.text) == gist(entry.text) and old.marks.visibility == entry.marks.visibility
-        ),
-        None,
-    )
+    as_visible = (old for old, _ in related if old.marks.visibility == entry.marks.visibility)
+    same = next((old for old in as_visible if gist(old.text) == gist(entry.text)), None)
     if same and same.is_ours:
         pinned = pin or same.marks.pinned
         shelf.update(same, with_source(same.marks, line.citation)._replace(pinned=pinned))
     elif not same:
-        outdated = [old for old, relation in related if relation == "replaces"]
-        entry = plan.install(entry, [old for old in outdated if old.may_leave])
-        for old in outdated:
-            if not old.may_leave:
-                plan.offer(offer_to_retire(old, f"entry {entry.id} contradicts it"))
+        outdated = [old for old, relation in related if relation == "replaces" and old.may_leave]
+        entry = plan.install(entry, outdated)
+        for old, relation in related:
+            if relation != "repeats" and old not in outdated:
+                plan.offer(offer_to_retire(old, f"entry {entry.id} may have replaced it"))
         shelf.make_room()
         if entry.id not in shelf.active:
             message = f"{entry.path} is full, and no entry in it may be moved out."
@@ -56,4 +54,4 @@ def promote_now(change: Change, line: Record, pin: bool) -> tuple[str, str]:
             raise WorkspaceError(message, hint)
     stage_plan(change, plan)
     stage_diary(change, plan if plan.offers else None, [])
-    return (same or entry).id, (same or entry).path
+    return same or entry, [each for each, _ in differences(shelf) if each.id in shelf.retired]

@@ -5,7 +5,8 @@ from typing import Literal
 
 from memkeeper.dream.claims import Claim, Rejection
 from memkeeper.dream.likeness import likeness
-from memkeeper.language.topics import Terms, sorts_of
+from memkeeper.language.cues import cue
+from memkeeper.language.topics import Terms, sorts_of, topic_of
 from memkeeper.language.words import stem
 
 Relation = Literal["repeats", "replaces", "may replace"]
@@ -13,9 +14,26 @@ Relation = Literal["repeats", "replaces", "may replace"]
 
 SURE = 0.8
 LIKELY = 0.55
+_FACTS = "sense_kin", "one_at_a_time"
 
 
 def relate(new: Claim, old: Claim) -> Relation | None:
+    return _sparing(_relate(new, old), new, old)
+
+
+def _sparing(relation: Relation | None, new: Claim, old: Claim) -> Relation | None:
+    """Moving house must not take "and am allergic to nuts" with it."""
+    if relation != "replaces":
+        return relation
+    clauses = cue("between_clauses").split(old.whole)
+    named = new.mentions | _all_rejected(new)
+    unnamed = [clause for clause in clauses if named.isdisjoint(topic_of(clause))]
+    facts = sum(any(cue(name).search(clause) for name in _FACTS) for clause in unnamed)
+    # If it names none of the clauses, one of these is what it replaces.
+    return "may replace" if facts > (unnamed == clauses) else relation
+
+
+def _relate(new: Claim, old: Claim) -> Relation | None:
     if _about_different_people(new, old):
         return None
     by_rule = _by_rule(new, old)
@@ -32,6 +50,10 @@ def relate(new: Claim, old: Claim) -> Relation | None:
     if chance.repeats >= LIKELY and adds_nothing and is_calm:
         return "repeats"
     return "may replace" if chance.replaces >= LIKELY else by_rule
+
+
+def relate_by_rule(new: Claim, old: Claim) -> Relation | None:
+    return None if _about_different_people(new, old) else _sparing(_by_rule(new, old), new, old)
 
 
 def are_comparable(new: Claim, old: Claim) -> bool:

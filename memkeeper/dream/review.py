@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from memkeeper.dream.apply import differences, stage_plan
+from memkeeper.dream.comparer import Comparer
 from memkeeper.dream.diary import change_lines, stage_diary
 from memkeeper.dream.past import recall_past
 from memkeeper.dream.plan import Plan
@@ -25,17 +26,11 @@ def pending(workspace: Workspace) -> list[Proposal]:
 def review(workspace: Workspace, accept: Sequence[str], reject: Sequence[str]) -> Proposals:
     if not accept and not reject:
         return Proposals(tuple(pending(workspace)))
+    comparer = Comparer()
+    _plan(workspace, accept, reject, comparer)
+    comparer.end_rehearsal()
     with workspace.writing() as change:
-        past, shelf = recall_past(workspace)
-        waiting = {offer.id: offer for offer in past.waiting}
-        for id in (*accept, *reject):
-            if id not in waiting:
-                raise NotFoundError(
-                    f"No proposal {id!r} is waiting.", "`memkeeper review` lists them."
-                )
-        plan = Plan(shelf, past, dropped=set(reject))
-        take_up(plan, (waiting[id] for id in accept if id not in reject))
-        shelf.make_room()
+        plan = _plan(workspace, accept, reject, comparer)
         stage_plan(change, plan)
         stage_skills(change, plan)
         keep_for_undo(change, "review")
@@ -44,7 +39,21 @@ def review(workspace: Workspace, accept: Sequence[str], reject: Sequence[str]) -
         paths = change.paths
         git.promise(change)
     git.commit(workspace, paths, f"Review: accept {len(accept)}, refuse {len(reject)}")
-    return Proposals(tuple(pending(workspace)), tuple(each for each, _ in differences(shelf)))
+    return Proposals(tuple(pending(workspace)), tuple(each for each, _ in differences(plan.shelf)))
+
+
+def _plan(
+    workspace: Workspace, accept: Sequence[str], reject: Sequence[str], comparer: Comparer
+) -> Plan:
+    past, shelf = recall_past(workspace, comparer)
+    waiting = {offer.id: offer for offer in past.waiting}
+    for id in (*accept, *reject):
+        if id not in waiting:
+            raise NotFoundError(f"No proposal {id!r} is waiting.", "`memkeeper review` lists them.")
+    plan = Plan(shelf, past, dropped=set(reject))
+    take_up(plan, (waiting[id] for id in accept if id not in reject))
+    shelf.make_room()
+    return plan
 
 
 def take_up(plan: Plan, offers: Iterable[Offer]) -> None:

@@ -1,14 +1,16 @@
 """Long-term memory as a plan works on it: what is in force, and what leaves for the archive."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, reduce
-from typing import Any
 
 from memkeeper.dream.budget import Usage
 from memkeeper.dream.claims import Claim, claim_of
-from memkeeper.dream.relations import Relation, relate
+from memkeeper.dream.comparer import Comparer
+from memkeeper.dream.relations import Relation
+from memkeeper.dream.shortlist import Shortlist
 from memkeeper.judge.model import Sort
 from memkeeper.language.cues import cue
 from memkeeper.workspace.entries import entry_line
@@ -16,8 +18,9 @@ from memkeeper.workspace.layout import date_in
 from memkeeper.workspace.marks import Citation, Marks, Status, restricted_by
 from memkeeper.workspace.records import Record
 
-SHORTLIST = 8
 _HEADING_ROOM = "\n## Preferences\n\n"
+
+Owner = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,10 @@ class Entry:
 
 
 class Shelf:
-    def __init__(self, entries: Iterable[Entry], usage: Sequence[Usage], today: date) -> None:
+    def __init__(
+        self, entries: Iterable[Entry], usage: Sequence[Usage], today: date, comparer: Comparer
+    ) -> None:
+        self._relate = comparer.relate
         self.before = {entry.id: entry for entry in entries}
         self.active = dict(self.before)
         self.retired: dict[str, Entry] = {}
@@ -61,25 +67,19 @@ class Shelf:
         self._usage = {file.path: file for file in usage}
         self._headed: set[tuple[str, Sort]] = set()
         self._losses_left = max(len(self.before) // 4, 1)
-        self._ranked: list[str] = []
-        self._ranker: Any = None
-        self._unranked = list(self.active)
+        self._shortlists: dict[Owner, Shortlist] = defaultdict(Shortlist)
+        for entry in self.active.values():
+            self._shortlists[owner_of(entry.marks)].add(entry.id, entry.claim)
 
     def related(self, claim: Claim, marks: Marks) -> list[tuple[Entry, Relation]]:
         """The entries in force that a claim repeats or may replace, the likeliest first."""
-        found = ((entry, relate(claim, entry.claim)) for entry in self.shortlist(claim, marks))
+        found = (
+            (entry, self._relate(claim, entry.claim)) for entry in self.shortlist(claim, marks)
+        )
         return [(entry, relation) for entry, relation in found if relation]
 
     def shortlist(self, claim: Claim, marks: Marks) -> list[Entry]:
-        if len(self._unranked) > SHORTLIST:
-            self._rank()
-        scores = self._ranker.get_scores(_search_words(claim)) if self._ranker else []
-        matching = [pair for pair in zip(scores, self._ranked, strict=True) if pair[0] > 0]
-        best = [id for _, id in sorted(matching, reverse=True) if id in self.active][:SHORTLIST]
-        entries = (self.active[id] for id in best + self._unranked if id in self.active)
-        return [
-            e for e in entries if (e.marks.agent, e.marks.project) == (marks.agent, marks.project)
-        ]
+        return [self.active[id] for id in self._shortlists[owner_of(marks)].of(claim)]
 
     def is_someone_else(self, claim: Claim) -> bool:
         """Whether it opens with a name that is not the one that USER.md gives the user."""
@@ -93,7 +93,7 @@ class Shelf:
         for other in self.shortlist(entry.claim, entry.marks):
             is_later = (other.marks.since or date.min) > (entry.marks.since or date.max)
             pairs = (other.claim, entry.claim), (entry.claim, other.claim)
-            if is_later and any(relate(*pair) == "replaces" for pair in pairs):
+            if is_later and any(self._relate(*pair) == "replaces" for pair in pairs):
                 return other
         return None
 
@@ -104,7 +104,7 @@ class Shelf:
         self._usage[entry.path] = self._with(entry)
         self._headed.add((entry.path, entry.kind))
         self.active[entry.id] = entry
-        self._unranked.append(entry.id)
+        self._shortlists[owner_of(entry.marks)].add(entry.id, entry.claim)
         return entry
 
     def update(self, entry: Entry, marks: Marks) -> None:
@@ -122,6 +122,7 @@ class Shelf:
 
     def retire(self, entry: Entry, status: Status, day: date, by: str = "") -> None:
         entry = self.active.pop(entry.id)
+        self._shortlists[owner_of(entry.marks)].remove(entry.id)
         line = entry.line() if entry.is_ours else f"- {entry.text}"
         self._usage[entry.path] = self._usage[entry.path].plus(f"{line}\n", -1)
         marks = entry.marks._replace(status=status, until=day, by=by)
@@ -137,26 +138,23 @@ class Shelf:
         return True
 
     def make_room(self) -> None:
-        for path in self._usage:
-            if not self._usage[path].is_over:
+        for path, usage in list(self._usage.items()):
+            if not usage.is_over:
                 continue
             movable = [e for e in self.active.values() if e.path == path and e.may_leave]
-            leaving = self._least_useful(movable)
+            leaving = self._least_useful(movable, usage)
             if not self.can_lose(leaving):
-                leaving = self._least_useful([e for e in movable if e.id not in self.before])
+                leaving = self._least_useful([e for e in movable if e.id not in self.before], usage)
             for entry in leaving:
                 self.retire(entry, "moved", self.today)
 
-    def _least_useful(self, entries: list[Entry]) -> list[Entry]:
+    def _least_useful(self, entries: list[Entry], usage: Usage) -> list[Entry]:
         """As few of them as must leave for their file to fit."""
         leaving: list[Entry] = []
         for entry in sorted(entries, key=lambda entry: (entry.worth, entry.id)):
-            if (
-                not self._usage[entry.path]
-                .plus("".join(f"{e.line()}\n" for e in leaving), -1)
-                .is_over
-            ):
+            if not usage.is_over:
                 break
+            usage = usage.plus(f"{entry.line()}\n", -1)
             leaving.append(entry)
         return leaving
 
@@ -164,23 +162,10 @@ class Shelf:
         heading = "" if (entry.path, entry.kind) in self._headed else _HEADING_ROOM
         return self._usage[entry.path].plus(f"{heading}{entry.line()}\r\n")
 
-    def _rank(self) -> None:
-        from rank_bm25 import BM25Plus
 
-        self._ranked, self._unranked = list(self.active), []
-        # The id keeps a document from being empty. With no delta, only a match scores above zero.
-        documents = [[id, *_search_words(self.active[id].claim)] for id in self._ranked]
-        self._ranker = BM25Plus(documents, delta=0) if documents else None
-
-
-def _search_words(claim: Claim) -> list[str]:
-    rejected = (word for rejection in claim.rejects for word in sorted(rejection.topic))
-    return [
-        *claim.order,
-        *sorted(claim.mentions - claim.topic),
-        *rejected,
-        *sorted(claim.slot.name if claim.slot else ()),
-    ]
+def owner_of(marks: Marks) -> Owner:
+    """Entries are compared only with those of the same agent and project."""
+    return marks.agent, marks.project
 
 
 def last_said(marks: Marks) -> date | None:

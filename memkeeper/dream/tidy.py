@@ -1,17 +1,18 @@
 """Repeats, conflicts and OpenClaw's junk among the entries that are already in force."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
-from memkeeper.dream.budget import Usage
+from memkeeper.dream.claims import claim_of
+from memkeeper.dream.comparer import Comparer
 from memkeeper.dream.proposals import Offer, offer_to_retire
-from memkeeper.dream.shelf import Entry, Shelf
+from memkeeper.dream.shelf import Owner, Shelf, owner_of
+from memkeeper.dream.shortlist import Shortlist
 from memkeeper.workspace.entries import is_active
 from memkeeper.workspace.layout import date_in
 from memkeeper.workspace.records import Record
-
-_UNLIMITED = [Usage(name, 0, 10**9, 0, 10**9) for name in ("user", "")]
 
 
 class Clash(NamedTuple):
@@ -20,26 +21,25 @@ class Clash(NamedTuple):
     newer: Record
 
 
-def find_clashes(entries: Iterable[Record]) -> list[Clash]:
+def find_clashes(entries: Iterable[Record], comparer: Comparer | None = None) -> Iterator[Clash]:
     """Without dates, the one further down is taken for the newer."""
 
     def written(record: Record) -> date:
         return record.date or date_in(" ".join(record.headings)) or date.min
 
-    seen = Shelf([], _UNLIMITED, date.min)
-    clashes = []
-    for record in sorted(filter(is_active, entries), key=written):
-        if record.shape not in ("bullet", "paragraph"):
+    relate = (comparer or Comparer()).relate
+    shortlists: dict[Owner, Shortlist] = defaultdict(Shortlist)
+    seen: dict[str, Record] = {}
+    for newer in sorted(filter(is_active, entries), key=written):
+        if newer.shape not in ("bullet", "paragraph"):
             continue
-        entry = Entry(record.id, record.text, record.marks, "", "fact", 0, record)
-        for other, relation in seen.related(entry.claim, record.marks):
-            if other.record and relation != "may replace" and _comparable(other.record, record):
-                sort: Literal["repeat", "conflict"] = (
-                    "repeat" if relation == "repeats" else "conflict"
-                )
-                clashes.append(Clash(sort, other.record, record))
-        seen.add(entry)
-    return clashes
+        claim, shortlist = claim_of(newer.text), shortlists[owner_of(newer.marks)]
+        for older in (seen[id] for id in shortlist.of(claim) if _comparable(seen[id], newer)):
+            relation = relate(claim, claim_of(older.text))
+            if relation in ("repeats", "replaces"):
+                yield Clash("repeat" if relation == "repeats" else "conflict", older, newer)
+        seen[newer.id] = newer
+        shortlist.add(newer.id, claim)
 
 
 def _comparable(first: Record, second: Record) -> bool:
@@ -50,12 +50,12 @@ def _comparable(first: Record, second: Record) -> bool:
     return first.parent == second.parent and (stand_alone or first.headings == second.headings)
 
 
-def tidy_offers(shelf: Shelf, junk_below: float) -> Iterator[Offer]:
+def tidy_offers(shelf: Shelf, junk_below: float, comparer: Comparer) -> Iterator[Offer]:
     records = [entry.record for entry in shelf.active.values() if entry.record]
     for record in records:
         if record.promoted_by_openclaw and shelf.active[record.id].worth < junk_below:
             yield offer_to_retire(shelf.active[record.id], "it does not look lasting")
-    for relation, older, newer in find_clashes(records):
+    for relation, older, newer in find_clashes(records, comparer):
         if relation == "conflict":
             yield offer_to_retire(shelf.active[older.id], f"entry {newer.id} contradicts it")
         else:

@@ -106,9 +106,14 @@ def _sentences(record: Record) -> list[str]:
 
 def _halves(sentence: str) -> list[str]:
     """In "I live in Leeds and I work at Brightwell", either fact can change without the other."""
+    if not (cue("first_person").match(sentence) and cue("one_at_a_time").search(sentence)):
+        return [sentence]
     halves = cue("joins_two").split(sentence, maxsplit=1)
-    can_change = cue("one_at_a_time").search(sentence) and not points_back(halves[-1])
-    return halves if can_change and cue("first_person").match(sentence) else [sentence]
+    if len(halves) == 1 and (subject := cue("sole_subject").match(sentence)):
+        first, *rest = cue("joins_a_verb").split(sentence, maxsplit=1)
+        space = wording(language_of(subject[0]), "punctuation", "space")
+        halves = [first, *(subject[0] + space + half for half in rest)]
+    return [sentence] if points_back(halves[-1]) else halves
 
 
 def _is_moral(sentence: str, before: list[str]) -> bool:

@@ -1,5 +1,9 @@
 import pytest
 
+from memkeeper.dream.restore import restore
+from memkeeper.errors import InputError
+from memkeeper.memory import workspace_of
+
 COFFEE = "User always drinks black coffee in the morning"
 NO_COFFEE = "User no longer drinks coffee"
 
@@ -33,10 +37,69 @@ def test_a_correction_supersedes_with_dates_and_a_link(home, night, old, new):
     ]
 
 
-def test_moving_house_does_not_end_a_job(night, in_force):
-    night(2, "I live in Leeds and I work at Brightwell Labs.")
-    night(3, "Big news: I moved to York.")
-    assert sorted(in_force()) == ["I moved to York.", "I work at Brightwell Labs."]
+@pytest.mark.parametrize(
+    ("old", "new", "stays"),
+    [
+        ("I live in Leeds and I work at Brightwell.", "I moved to York.", "I work at Brightwell."),
+        ("I live in Leeds and am allergic to nuts.", "I moved to York.", "I am allergic to nuts."),
+        ("我住在北京，对花生过敏。", "我搬到上海了。", "我对花生过敏。"),
+    ],
+)
+def test_moving_house_ends_nothing_else(night, in_force, old, new, stays):
+    night(2, old)
+    night(3, new)
+    assert set(in_force()) == {new, stays}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I live in Leeds and am allergic to nuts", "I moved to York"),
+        ("Tom lives in Leeds; his son is allergic to nuts", "Tom now lives in York"),
+        ("我住在北京，女儿对花生过敏", "我搬到上海了"),
+    ],
+)
+def test_an_entry_that_says_more_than_was_corrected_is_only_questioned(home, in_force, old, new):
+    home.memory().remember(old, lasting=True)
+    assert home.memory().remember(new, lasting=True).changes == ()
+    assert set(in_force()) == {old, new}
+    assert [proposal.text for proposal in home.memory().review().proposals] == [old]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [
+        ("My wife Ana works at Kiln", "Ana now works at Loom", "My wife Ana now works at Loom"),
+        ("Tom (brother) lives in Leeds", "Tom moved to York", "Tom (brother) moved to York"),
+        ("我老婆小敏住在杭州", "小敏搬到成都了", "我老婆小敏搬到成都了"),
+    ],
+)
+def test_a_successor_still_says_who_someone_is(home, in_force, old, new, kept):
+    home.memory().remember(old, lasting=True)
+    [change] = home.memory().remember(new, lasting=True).changes
+    assert (change.action, change.text) == ("supersede", old)
+    assert in_force() == [kept]
+
+
+def test_an_accepted_successor_takes_the_place_and_children_of_a_hand_written_line(home, night):
+    home.write("MEMORY.md", "## People\n\n* Tom lives in Leeds\n  * birthday 4 May\n* Ana\n")
+    [proposal] = night(2, "Remember that Tom now lives in York").proposals
+    home.memory().review(accept=[proposal.id])
+    lines = [line.partition(" <!--")[0] for line in home.read("MEMORY.md").splitlines()]
+    assert lines == ["## People", "", "* Tom now lives in York", "  * birthday 4 May", "* Ana"]
+
+
+def test_one_entry_is_restored_and_stays(home, night, in_force):
+    night(2, COFFEE)
+    old = night(3, NO_COFFEE).changes[-1]
+    assert restore(workspace_of(home.memory()), old.id).text == COFFEE
+    assert COFFEE not in home.read("memory/archive/entries-2026.md")
+    night(4, backfill=True)
+    assert set(in_force()) == {COFFEE, NO_COFFEE}
+    with pytest.raises(InputError, match="in force already"):
+        restore(workspace_of(home.memory()), old.id)
+    home.run("undo")
+    assert statuses(home) == {COFFEE: "superseded", NO_COFFEE: "active"}
 
 
 def test_two_allergies_both_stay(night, in_force):

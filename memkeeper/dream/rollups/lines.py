@@ -27,7 +27,6 @@ class Candidate(NamedTuple):
     day: date
     text: str
     verdict: Verdict
-    scheduled: bool
 
     @property
     def section(self) -> str:
@@ -57,22 +56,20 @@ class Line(NamedTuple):
 def candidates(records: Sequence[Record]) -> list[Candidate]:
     """The sentences of one note that a rollup may quote."""
     by_text = {record.text: record for record in records if not record.is_content}
-    quotable = [r for r in records if r.is_quotable() and r.shape not in ("code", "row")]
+    quotable = list(filter(_is_quotable, records))
     originals = {record.id: record for record in quotable}
     found = statements(_with_open_context(record, by_text) for record in quotable)
     return [
-        Candidate(
-            record,
-            record.date,
-            statement.text,
-            verdict,
-            is_scheduled(record) or bool(cue("scheduled").match(statement.core)),
-        )
+        Candidate(record, record.date, statement.text, verdict)
         for statement, verdict in zip(found, skim(found), strict=True)
         if (record := originals[statement.record.id]).date
         and statement.stands_alone
         and len(statement.text) <= LONGEST
     ]
+
+
+def _is_quotable(record: Record) -> bool:
+    return record.is_quotable() and record.shape not in ("code", "row")
 
 
 def _with_open_context(record: Record, by_text: dict[str, Record]) -> Record:
@@ -86,20 +83,25 @@ def _with_open_context(record: Record, by_text: dict[str, Record]) -> Record:
     return record
 
 
-def without_routine(found: Sequence[Candidate]) -> list[Candidate]:
+def without_routine(found: Iterable[Candidate], around: Iterable[Record]) -> list[Candidate]:
     """Without what a scheduled job wrote, and what recurs with only its numbers changed."""
-    routine = recurring((_template(candidate), candidate.day) for candidate in found)
-    scheduled = {_template(candidate) for candidate in found if candidate.scheduled}
+    templates = {
+        record: " ".join(term for term in terms(record.said) if not term[0].isdigit())
+        for record in filter(_is_quotable, around)
+    }
+    routine = recurring((template, record.date) for record, template in templates.items())
+    scheduled = {template for record, template in templates.items() if _is_by_a_job(record)}
     return [
         candidate
         for candidate in found
-        if _template(candidate) not in scheduled
-        and (candidate.section != "events" or _template(candidate) not in routine)
+        if (template := templates[candidate.record]) not in scheduled
+        and (candidate.section != "events" or template not in routine)
     ]
 
 
-def _template(candidate: Candidate) -> str:
-    return " ".join(term for term in terms(candidate.record.said) if not term[0].isdigit())
+def _is_by_a_job(record: Record) -> bool:
+    opening = re.sub(r"^[\W\d]+", "", record.said)  # Past a time, an emoji or emphasis.
+    return is_scheduled(record) or any(cue(name).match(opening) for name in ("scheduled", "stamp"))
 
 
 def choose(found: Sequence[Candidate], period: Period) -> list[Line]:

@@ -1,7 +1,7 @@
 """Which rollups are due, and writing them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
@@ -53,8 +53,12 @@ def plan_rollups(workspace: Workspace, chat: ChatModel | None, backfill: bool) -
         return digest(path, _text(workspace, path).replace("\r\n", "\n"))
 
     @lru_cache(maxsize=512)
+    def records(path: str) -> Sequence[Record]:
+        return workspace.read(path).records
+
+    @lru_cache(maxsize=512)
     def judged(path: str) -> list[Candidate]:
-        return candidates(workspace.read(path).records)
+        return candidates(records(path))
 
     rollups = []
     for done, period in enumerate(sorted(finished, key=lambda p: (p.last, p.first)), 1):
@@ -62,8 +66,10 @@ def plan_rollups(workspace: Workspace, chat: ChatModel | None, backfill: bool) -
         days = digest(*map(hashed, paths(*period)), length=6)
         if period not in saved or is_stale(_text(workspace, path), days):
             around = paths(period.first - timedelta(ROUTINE_DAYS), period.last)
-            found = without_routine([candidate for note in around for candidate in judged(note)])
-            found = [candidate for candidate in found if candidate.day >= period.first]
+            found = without_routine(
+                (candidate for note in paths(*period) for candidate in judged(note)),
+                (record for note in around for record in records(note)),
+            )
             lines = choose(found, period)
             try:
                 lines = reword(chat, found, lines, period, workspace.notify) if chat else lines
