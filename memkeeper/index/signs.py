@@ -24,14 +24,14 @@ class Signs:
             self._version, self._table = version, None
             return None
         keys, bits = self._table = self._table or _load(db, len(signs))
-        differing = bits ^ np.frombuffer(signs, np.uint8)[:, None]
-        ones = np.frombuffer(differing.tobytes().translate(_ONES), np.uint8)
-        distances = ones.reshape(bits.shape).sum(axis=0, dtype=np.uint16)
+        distances = np.zeros(len(keys), np.uint16)
+        for row, byte in zip(bits, signs, strict=True):
+            distances += np.frombuffer((row ^ byte).tobytes().translate(_ONES), np.uint8)
         return list(keys[distances.argsort(kind="stable")[:count]].tolist())
 
 
 def _load(db: Connection, width: int) -> tuple[Any, Any]:
-    """The keys, and a column of bytes for each, since numpy adds up rows much faster."""
+    """The keys, and a column of bytes for each, so that a row at a time fits the CPU's cache."""
     import numpy as np
 
     stored = db.execute("SELECT key, bits FROM signs ORDER BY key")
