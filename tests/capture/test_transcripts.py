@@ -120,8 +120,9 @@ def test_openclaw_log(end):
     assert parse_transcript(jsonl(*OPENCLAW).replace("\n", end)) == TIMED
 
 
-def test_a_role_may_be_in_any_letter_case():
-    assert said(to_messages({"role": role.title(), "content": t} for role, t in TURNS)) == TURNS
+def test_a_role_and_a_block_may_be_in_any_letter_case():
+    items = [{"role": role.title(), "content": [block(text, "TEXT")]} for role, text in TURNS]
+    assert said(to_messages(items)) == TURNS
 
 
 def test_openclaw_store_is_read_and_left_as_it_was(tmp_path):

@@ -12,7 +12,7 @@ Record = Mapping[str, Any]
 
 _USER = ("user", "human", "user_message", "usermessage")
 _ASSISTANT = ("assistant", "ai", "agent_message", "agentmessage")
-_TEXT_BLOCKS = ("text", "Text", "input_text", "output_text")
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _OUTSIDE_TOOL = re.compile(r"web|fetch|brows|http|url|scrape|crawl|mail|inbox", re.IGNORECASE)
 
@@ -106,7 +106,7 @@ def _turn(role: object, content: object, time: object, session: str | None) -> I
 
 
 def _text(block: object) -> str:
-    if _record(block).get("type") in _TEXT_BLOCKS:
+    if str(_record(block).get("type")).lower() in _TEXT_BLOCKS:
         block = _record(block).get("text")
     return block if isinstance(block, str) else ""
 
