@@ -38,7 +38,8 @@ def _flush(memory: Memory, transcript: Path) -> None:
         return
     try:
         for warning in memory.flush(transcript).warnings:
-            record_failure(workspace_of(memory), "flush", warning.partition(": ")[0])
+            if "chat model" in warning:  # The rest, such as a masked secret, went as it should.
+                record_failure(workspace_of(memory), "flush", warning.partition(": ")[0])
     except InputError:
         if b"<command-name>" not in transcript.read_bytes():
             raise

@@ -141,6 +141,20 @@ def test_a_chat_command_that_is_claude_code_starts_no_more_jobs(keywords, jobs, 
     assert jobs == []
 
 
+def test_a_masked_secret_is_no_failure_and_a_broken_chat_model_is(home, jobs):
+    home.write("memkeeper.toml", NO_DREAMS)
+    said = f"Remember that the shop's token is ghp_{'a1B2' * 9} from now on."
+    send(home, "SessionEnd", transcript_path=transcript(home, said))
+    jobs[-1].wait(120)
+    assert "[secret]" in home.read("memory/2026-03-10.md")
+    assert failures(home) == []
+    home.write("memkeeper.toml", NO_DREAMS + '[chat]\ncommand = ["false"]\n')
+    home.run("allow")
+    send(home, "SessionEnd", transcript_path=transcript(home, RULE))
+    jobs[-1].wait(120)
+    assert failures(home) == ["flush: Lines were picked without the chat model"]
+
+
 def test_an_unreadable_transcript_is_a_failure_and_an_idle_session_is_not(home, jobs):
     home.write("memkeeper.toml", NO_DREAMS)
     idle = transcript(home, "<command-name>/exit</command-name>")
