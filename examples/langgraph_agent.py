@@ -1,7 +1,7 @@
 """A LangGraph agent with memory: python examples/langgraph_agent.py FOLDER PROVIDER:MODEL
 
 The checkpointer keeps the thread, and memkeeper what outlasts it. Type a message a line.
-Needs: pip install 'memkeeper[langgraph]' langgraph-checkpoint-sqlite langmem orjson
+Needs: pip install '.[langgraph]' langgraph-checkpoint-sqlite langmem orjson
 """
 
 import sys

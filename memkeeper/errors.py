@@ -31,5 +31,22 @@ class ModelError(MemkeeperError):
 
 
 def install_hint(extra: str) -> str:
-    """The next step for anything that needs an extra."""
-    return f"Run `pip install 'memkeeper[{extra}]'`."
+    """The command that adds an extra to this very environment, however it was made.
+
+    It names the extra's own packages: in a package index, "memkeeper" may be anybody's.
+    """
+    import shlex
+    import sys
+    from importlib import metadata, util
+
+    try:
+        requirements = [each.partition(";") for each in metadata.requires("memkeeper") or ()]
+    except metadata.PackageNotFoundError:
+        requirements = []
+    markers = f"extra == '{extra}'", f'extra == "{extra}"'
+    packages = [name.strip() for name, _, marker in requirements if marker.endswith(markers)]
+    if not packages:
+        return f"Install memkeeper again from its source, with the {extra} extra."
+    pip = [sys.executable, "-m", "pip", "install"]
+    uv = ["uv", "pip", "install", "--python", sys.executable]  # Its environments have no pip.
+    return f"Run `{shlex.join([*(pip if util.find_spec('pip') else uv), *packages])}`."

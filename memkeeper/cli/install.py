@@ -19,7 +19,7 @@ from memkeeper.workspace.text import printable
 if TYPE_CHECKING:
     from memkeeper.hosts.install.plan import Installed
 
-HOSTS = ("claude-code", "codex", "cursor", "openclaw", "systemd", "launchd", "cron")
+TARGETS = ("claude-code", "codex", "cursor", "openclaw", "systemd", "launchd", "cron")
 
 
 @click.command(
@@ -27,23 +27,23 @@ HOSTS = ("claude-code", "codex", "cursor", "openclaw", "systemd", "launchd", "cr
         "install claude-code", "--agent codex install codex --yes", "install systemd --remove"
     )
 )
-@click.argument("host", type=click.Choice(HOSTS), metavar="HOST")
+@click.argument("target", type=click.Choice(TARGETS), metavar="TARGET")
 @click.option("--remove", is_flag=True, help="Take out what was added.")
 @dry_run_option
 @yes_option
 @json_option
 @click.pass_obj
 def install(
-    where: dict[str, str | None], host: str, remove: bool, dry_run: bool, yes: bool, as_json: bool
+    where: dict[str, str | None], target: str, remove: bool, dry_run: bool, yes: bool, as_json: bool
 ) -> None:
     """Connect an agent, or keep `watch` running.
 
-    HOST is an agent (claude-code, codex, cursor, openclaw) or a way to run the watcher (systemd,
+    TARGET is an agent (claude-code, codex, cursor, openclaw) or a way to run the watcher (systemd,
     launchd, cron). Its other settings stay as they are.
     """
     from memkeeper.hosts.install.plan import Plan
 
-    plan = Plan(host, remove, **where)
+    plan = Plan(target, remove, **where)
     preview = plan.result(dry_run=True)
     if dry_run:
         show(preview, as_json, _describe)
@@ -63,8 +63,12 @@ def _describe(result: "Installed") -> Iterator[str]:
 
 
 def _outcome(result: "Installed") -> Iterator[str]:
-    if not result.changes:
-        yield f"Nothing to change: {result.host} is {'not' if result.remove else 'already'} set up."
+    target = result.target
+    if result.needs_extra:
+        yield f"memkeeper's MCP server cannot start in {target} yet: the mcp extra is missing."
+    elif not result.changes:
+        yield f"Nothing to change: {target} is {'not' if result.remove else 'already'} set up."
     elif not result.dry_run:
-        yield f"Removed from {result.host}." if result.remove else f"Set up for {result.host}."
+        yield f"Removed from {target}." if result.remove else f"Set up for {target}."
+    if not result.dry_run:
         yield from result.next_steps

@@ -119,7 +119,7 @@ def test_a_bad_file_is_explained(home, tmp_path, name, data, reason):
 def test_a_missing_extra_gives_the_command(home, tmp_path, monkeypatch):
     write_html(tmp_path / "a.html", SENTENCE)
     monkeypatch.setitem(sys.modules, "markitdown", None)
-    with pytest.raises(InputError, match=r"pip install 'memkeeper\[convert\]'"):
+    with pytest.raises(InputError, match=r"pip install .*markitdown"):
         bring_in(home, tmp_path / "a.html")
 
 

@@ -12,7 +12,8 @@ import json5
 import pytest
 
 from memkeeper import InputError
-from memkeeper.cli.install import HOSTS
+from memkeeper.cli.install import TARGETS
+from memkeeper.errors import install_hint
 from memkeeper.hosts.install import jsontext
 from memkeeper.hosts.install.plan import AGENTS, Plan
 
@@ -74,7 +75,7 @@ def read(folder):
     return {str(path.relative_to(folder)): path.read_bytes().decode() for path in paths}
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", TARGETS)
 def test_install_can_be_previewed_repeated_and_removed(home, user, host):
     write(user, EXISTING[host])
     preview = home.json("install", host, "--dry-run")
@@ -124,9 +125,16 @@ def test_install_and_doctor_notice_that_the_mcp_extra_is_missing(keywords, user,
         patch.setitem(sys.modules, "mcp", None)
         assert findings() == []
         advice = keywords.json("install", host, "--yes")["next_steps"][0]
-        assert "memkeeper[mcp]" in advice
+        assert sys.executable in advice and "'mcp" in advice and "memkeeper[" not in advice
+        again = keywords.run("install", host).stdout
+        assert "cannot start" in again and advice in again
         assert findings() == [("host", advice)]
     assert findings() == []
+
+
+def test_an_environment_without_pip_is_told_to_use_uv(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pip", None)
+    assert "`uv pip install --python " in install_hint("mcp")
 
 
 @pytest.mark.parametrize("text", ['{"mcpServers": {"memkeeper": {"command": "sh"}}}', "[]", "{"])

@@ -53,7 +53,7 @@ def test_a_missing_extra_gives_the_install_command(home, extra):
         [sys.executable, "-c", program, home.root], capture_output=True, text=True
     )
     assert result.returncode == 1
-    assert f"pip install 'memkeeper[{extra}]'" in result.stderr.splitlines()[-1]
+    assert re.search(f"pip install .*'{extra}[<>]", result.stderr.splitlines()[-1])
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_a_missing_file_is_found_out_only_on_asking(tmp_path):
 def test_a_gguf_file_without_the_extra_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "llama_cpp", None)  # As if it were not installed.
     (tmp_path / "a.gguf").touch()
-    with pytest.raises(ModelError, match=r"pip install .memkeeper\[llama\]"):
+    with pytest.raises(ModelError, match=r"pip install .*llama-cpp-python"):
         load_chat_model(ChatSettings("a.gguf"), tmp_path).ask("", "", SCHEMA)
 
 

@@ -30,20 +30,20 @@ class Change:
 
 @dataclass(frozen=True)
 class Installed:
-    host: str
+    target: str
     remove: bool
     dry_run: bool
+    needs_extra: bool  # The MCP server cannot start until the first of the next steps is taken.
     changes: tuple[Change, ...]
     next_steps: tuple[str, ...]
 
 
 class Plan:
-    def __init__(self, host: str, remove: bool, path: str | None, **scope: str | None) -> None:
-        self._host, self._remove = host, remove
-        setup = _setup(host, remove, path, scope)
+    def __init__(self, target: str, remove: bool, path: str | None, **scope: str | None) -> None:
+        self._target, self._remove = target, remove
+        setup = _setup(target, remove, path, scope)
         self._next_steps = setup.next_steps
-        if host in AGENTS and not remove and not find_spec("mcp"):
-            self._next_steps = (install_hint("mcp"), *setup.next_steps)
+        self._needs_extra = target in AGENTS and not remove and not find_spec("mcp")
         self._texts: dict[Place, tuple[str, str]] = {}
         for place, edit in setup.edits.items():
             with _blaming(place):
@@ -54,7 +54,9 @@ class Plan:
     def result(self, *, dry_run: bool) -> Installed:
         changes = tuple(Change(str(place), _diff(*texts)) for place, texts in self._texts.items())
         steps = self._next_steps if changes else ()
-        return Installed(self._host, self._remove, dry_run, changes, steps)
+        if self._needs_extra:
+            steps = (install_hint("mcp"), *self._next_steps)
+        return Installed(self._target, self._remove, dry_run, self._needs_extra, changes, steps)
 
     def apply(self) -> Installed:
         for place, (before, _) in self._texts.items():
@@ -67,13 +69,13 @@ class Plan:
         return self.result(dry_run=False)
 
 
-def _setup(host: str, remove: bool, path: str | None, scope: dict[str, str | None]) -> Setup:
+def _setup(target: str, remove: bool, path: str | None, scope: dict[str, str | None]) -> Setup:
     """Removing works even when the workspace is gone."""
-    if host in AGENTS:
-        return AGENTS[host](None if remove else Invocation(find_root(path), **scope))
+    if target in AGENTS:
+        return AGENTS[target](None if remove else Invocation(find_root(path), **scope))
     root = (named_folder(path) if remove else None) or find_root(path)
     # The watcher serves every agent, project and session.
-    return SERVICES[host](Invocation(root, scope.get("user")), remove)
+    return SERVICES[target](Invocation(root, scope.get("user")), remove)
 
 
 def _diff(before: str, after: str) -> str:
