@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from memkeeper.capture.importing import Imported
     from memkeeper.capture.remember import Remembered
     from memkeeper.dream.explain import Explanation, History
-    from memkeeper.dream.results import Dream, Proposals
+    from memkeeper.dream.results import Dream, EntryChange, Proposals
     from memkeeper.dream.undo import Undone
     from memkeeper.forget.results import Forgotten
     from memkeeper.graph.results import Graph, Profile, Timeline
@@ -240,11 +240,18 @@ class Memory:
         return review(self._workspace, accept, reject)
 
     def undo(self) -> Undone:
-        """Take back the last dream, review or edit, keeping later hand edits."""
+        """Take back the last dream, review, edit or restore, keeping later hand edits."""
         from memkeeper.dream.undo import undo
 
         self._require_owner("undo")
         return undo(self._workspace)
+
+    def restore(self, id: str) -> EntryChange:
+        """Put one archived entry back in force, pinned."""
+        from memkeeper.dream.restore import restore
+
+        self._require_owner("restore")
+        return restore(self._workspace, id)
 
     def why(self, target: str) -> Explanation:
         """Why an id or a text is, or is not, in long-term memory."""
@@ -262,7 +269,7 @@ class Memory:
         self,
         *ids: str,
         text: str | None = None,
-        session: str | None = None,
+        from_session: str | None = None,
         path: str | None = None,
         since: date | None = None,
         until: date | None = None,
@@ -277,7 +284,7 @@ class Memory:
 
         return forget(
             self._workspace, self._index, self._scope,
-            ids, text, session, path, since, until, dry_run, shown,
+            ids, text, from_session, path, since, until, dry_run, shown,
         )  # fmt: skip
 
     def about(self, name: str, *, as_of: date | None = None) -> Profile:

@@ -30,7 +30,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Status:
-    path: str
+    workspace: str
     last_dream: datetime | None
     next_dream: datetime | None
     overdue: bool
@@ -63,7 +63,7 @@ def status(workspace: Workspace, index: Index) -> Status:
     flushes = _counts(workspace, "flushed", 0)
     since = (now - FAILURES_SHOWN_FOR).timestamp()
     return Status(
-        path=str(workspace.root),
+        workspace=str(workspace.root),
         last_dream=schedule.last_dream(workspace),
         next_dream=next_dream,
         overdue=is_overdue(next_dream, now),

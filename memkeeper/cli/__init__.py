@@ -26,6 +26,7 @@ COMMANDS = {
         "why": "dream",
         "history": "dream",
         "undo": "dream",
+        "restore": "dream",
     },
     "People and time": {
         "about": "graph",
@@ -64,6 +65,18 @@ class _Commands(click.Group):
         members = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in _MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if near := get_close_matches(name, _MODULES, 1):
+                ctx.fail(f"No such command {name!r}. Did you mean {near[0]!r}?")
+        # The commands that take FREE_TEXT have no -h of their own.
+        return super().resolve_command(ctx, [name, "--help"] if args[1:] == ["-h"] else args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in COMMANDS.items():
             commands = filter(None, (self.get_command(ctx, name) for name in names))
@@ -86,7 +99,9 @@ class _Commands(click.Group):
         except click.UsageError as error:
             own = flags_of(error.ctx.command if error.ctx else self)
             for flag in given:
-                if flag in flags_of(self) and flag not in own:
+                # For `forget --session`, click's own guess of --from-session is the better advice.
+                is_own = any(each.endswith(f"-{flag.lstrip('-')}") for each in own)
+                if flag in flags_of(self) and not is_own:
                     example = f"memkeeper {flag} ... {ctx.invoked_subcommand}"
                     message = f"{flag} goes before the command: `{example}`."
                     raise click.UsageError(message, error.ctx) from None
@@ -97,8 +112,16 @@ class _Commands(click.Group):
             ) from None
 
 
+_EPILOG = """`memkeeper COMMAND --help` shows a command's options and examples.
+
+\b
+For completion in bash (or with zsh_source, in zsh):
+  eval "$(_MEMKEEPER_COMPLETE=bash_source memkeeper)"
+"""
+
+
 @click.group(
-    cls=_Commands, epilog="`memkeeper COMMAND --help` shows a command's options and examples."
+    cls=_Commands, epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.option(
     "-w",

@@ -31,7 +31,7 @@ def _status_lines(status: "Status") -> Iterator[str]:
 
 
 def _status_rows(status: "Status") -> Iterator[tuple[str, str]]:
-    yield "Workspace", status.path
+    yield "Workspace", status.workspace
     yield "Last dream", f"{status.last_dream:{_TIME}}" if status.last_dream else "never"
     yield "Next dream", _next_dream(status)
     yield "Watcher", "running" if status.watching else "not running"
@@ -41,8 +41,8 @@ def _status_rows(status: "Status") -> Iterator[tuple[str, str]]:
     yield "Entries", f"{status.entries:,} in force"
     for used in status.budgets:
         over = ", over budget" * (used.visible > used.budget or used.raw > used.raw_budget)
-        raw = f"{used.raw:,} of {used.raw_budget:,} with comments"
-        yield used.path, f"{used.visible:,} of {used.budget:,} characters ({raw}){over}"
+        text = f"text {used.visible:,} of {used.budget:,} characters"
+        yield used.path, f"{text}, whole file {used.raw:,} of {used.raw_budget:,}{over}"
     yield "Flushes", f"{status.flushes:,}, which saved {counted(status.flushed_lines, 'line')}"
     yield "Recalls", f"{status.recalls:,}"
     yield "Promotions", f"{status.promotions:,}"

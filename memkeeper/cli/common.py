@@ -5,11 +5,14 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from datetime import date
+from pathlib import Path
 from typing import TypeVar
 
 import click
 
-from memkeeper import InputError, Memory
+from memkeeper import InputError, Memory, NotFoundError
+from memkeeper.workspace.finding import find_root
+from memkeeper.workspace.layout import USERS
 from memkeeper.workspace.marks import ORIGINS, Visibility
 from memkeeper.workspace.scope import Audience
 from memkeeper.workspace.text import printable
@@ -17,8 +20,8 @@ from memkeeper.workspace.text import printable
 Result = TypeVar("Result")
 Command = TypeVar("Command", bound=Callable[..., None])
 
-# Lets a text begin with a dash.
-FREE_TEXT = {"ignore_unknown_options": True}
+# Lets a text begin with a dash. Were -h an option here, any "h" in such a text would mean it.
+FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 SIGN_COLOURS = {"+": "green", "-": "red"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -37,7 +40,8 @@ origin_option = click.option(
 
 def visibility_options(command: Command) -> Command:
     """Gives `private` and `shared`, which `visibility_of` reads."""
-    private = click.option("--private", is_flag=True, help="Keep out of context and remote models.")
+    help = "Keep it out of context and memkeeper's remote models. An agent's search still finds it."
+    private = click.option("--private", is_flag=True, help=help)
     shared = click.option("--shared", is_flag=True, help="Let a shared audience read it.")
     return private(shared(command))
 
@@ -50,7 +54,11 @@ def visibility_of(private: bool, shared: bool, normal: bool = False) -> Visibili
 
 
 def text_to_write(ctx: click.Context, argument: click.Parameter, text: str | None) -> str | None:
-    """Under FREE_TEXT, a misspelt option would be saved as the text."""
+    """A dash means standard input. Under FREE_TEXT, a misspelt option would be saved as text."""
+    if text == "-" and not ctx.resilient_parsing:
+        from memkeeper.capture.transcripts.reading import read_text
+
+        return read_text(sys.stdin.buffer)
     if text and re.fullmatch(r"--?[a-z][a-z-]*(=\S*)?", text):
         from difflib import get_close_matches
 
@@ -94,10 +102,25 @@ def examples(*lines: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  memkeeper {line}" for line in lines)
 
 
-def open_memory(audience: Audience = "owner") -> Memory:
+def open_memory(audience: Audience = "owner", *, may_add_user: bool = False) -> Memory:
     ctx = click.get_current_context()
+    if ctx.obj["user"] and not may_add_user:
+        _require_user(find_root(ctx.obj["path"]), ctx.obj["user"])
     memory = Memory(**ctx.obj, audience=audience, on_notice=warn, on_progress=_show_progress)
     return ctx.with_resource(memory)
+
+
+def _require_user(root: Path, user: str) -> None:
+    """Opening a user's workspace makes it, so a misspelt name would look like an empty one."""
+    from difflib import get_close_matches
+
+    from memkeeper.workspace.hashes import hashed_name
+
+    known = [folder.name for folder in (root / USERS).glob("*/")]
+    if user not in known and hashed_name(user) not in known:
+        guess = "".join(f"Did you mean {name!r}? " for name in get_close_matches(user, known, 1))
+        hint = f"{guess}A user begins with their first `remember`, or with `init`."
+        raise NotFoundError(f"There is no user {user!r} in {root}.", hint)
 
 
 def show(result: Result, as_json: bool, lines: Callable[[Result], Iterable[str]]) -> None:

@@ -1,13 +1,13 @@
-"""`dream`, `review`, `why`, `history` and `undo`."""
+"""`dream`, `review`, `why`, `history`, `undo` and `restore`."""
 
 from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING
 
 import click
 
+from memkeeper.cli.changes import change_lines, signed
 from memkeeper.cli.common import (
     FREE_TEXT,
-    SIGN_COLOURS,
     audience_option,
     dim,
     dry_run_option,
@@ -22,30 +22,31 @@ from memkeeper.workspace.scope import Audience
 
 if TYPE_CHECKING:
     from memkeeper.dream.explain import Explanation, History
-    from memkeeper.dream.results import Dream, EntryChange, Proposal, Proposals
-    from memkeeper.recall.reading import Entries
+    from memkeeper.dream.results import Candidate, Dream, Proposal, Proposals
+    from memkeeper.dream.undo import Undone
+    from memkeeper.recall.reading import Entry
 
-_SIGNS = {"add": "+", "merge": "="}
+_DONE = {"add": "added", "supersede": "superseded", "expire": "expired", "move": "moved"}
 
 
 @click.command(epilog=examples("dream --dry-run", "dream --backfill", "dream --tidy"))
 @dry_run_option
 @click.option("--backfill", is_flag=True, help="Read all notes, not only what is new.")
 @click.option("--tidy", is_flag=True, help="Also propose a clean-up of what is in force.")
-@click.option("--export", is_flag=True, help="Print the question for a chat model, and stop.")
+@click.option("--prompt", is_flag=True, help="Print the question for a chat model, and stop.")
 @click.option(
-    "--apply", "reply", type=click.File("rb"), metavar="FILE", help="Dream with its reply to that."
+    "--reply", type=click.File("rb"), metavar="FILE", help="Dream with its reply to that."
 )
 @json_option
 def dream(
-    dry_run: bool, backfill: bool, tidy: bool, export: bool, reply: IO[bytes] | None, as_json: bool
+    dry_run: bool, backfill: bool, tidy: bool, prompt: bool, reply: IO[bytes] | None, as_json: bool
 ) -> None:
     """Promote what lasts, and retire what has changed."""
-    if export and reply:
-        raise click.UsageError("Give --export first, then --apply with the reply.")
-    if export:
-        prompt = open_memory().dream_prompt(backfill=backfill)
-        show({"prompt": prompt}, as_json, lambda _: [prompt])
+    if prompt and reply:
+        raise click.UsageError("Give --prompt first, then --reply with the answer.")
+    if prompt:
+        text = open_memory().dream_prompt(backfill=backfill)
+        show({"prompt": text}, as_json, lambda _: [text])
         return
     answer = decode(reply.read()).text if reply else None
     result = open_memory().dream(dry_run=dry_run, backfill=backfill, tidy=tidy, reply=answer)
@@ -54,7 +55,7 @@ def dream(
 
 
 def _dream_lines(result: "Dream") -> Iterator[str]:
-    yield from _change_lines(result.changes)
+    yield from change_lines(result.changes)
     yield from _proposal_lines(result.proposals)
     yield result.summary
     if result.rollups:
@@ -67,25 +68,16 @@ def _dream_lines(result: "Dream") -> Iterator[str]:
         yield "Tick proposals in DREAMS.md, or settle them with `memkeeper review`."
 
 
-def _change_lines(changes: Iterable["EntryChange"]) -> Iterator[str]:
-    fates = {
-        "supersede": " (superseded)",
-        "expire": " (expired)",
-        "move": " (moved to the archive)",
-    }
-    for change in changes:
-        fate = dim(fates.get(change.action, ""))
-        yield _signed(_SIGNS.get(change.action, "-"), change.path, change.text) + fate
-
-
-def _signed(sign: str, path: str, text: str) -> str:
-    return f"{click.style(f'{sign} {path}', fg=SIGN_COLOURS.get(sign))}  {text}"
-
-
 def _proposal_lines(proposals: Iterable["Proposal"]) -> Iterator[str]:
     for proposal in proposals:
-        instead = f" (in place of: {proposal.replaces})" if proposal.replaces else ""
-        yield f"? {dim(proposal.id)} {proposal.action}: {proposal.text}{dim(instead)}"
+        remarks = (
+            proposal.replaces and f"in place of: {proposal.replaces}",
+            proposal.reason and f"as {proposal.reason}",
+            proposal.ticked and "ticked for the next dream",
+        )
+        aside = dim("".join(f" ({remark})" for remark in remarks if remark))
+        sign = "x" if proposal.ticked else "?"
+        yield f"{sign} {dim(proposal.id)} {proposal.action}: {proposal.text}{aside}"
 
 
 @click.command(epilog=examples("review", "review --accept k3f5a2xq7m --reject p6d2m4vn3c"))
@@ -98,7 +90,7 @@ def review(accept: tuple[str, ...], reject: tuple[str, ...], as_json: bool) -> N
 
 
 def _review_lines(result: "Proposals") -> Iterator[str]:
-    yield from _change_lines(result.changes)
+    yield from change_lines(result.changes)
     yield from _proposal_lines(result.proposals)
     if not result.proposals:
         yield "No proposal is waiting."
@@ -119,14 +111,33 @@ def _explanation_lines(result: "Explanation") -> Iterator[str]:
     for entry in result.entries:
         state = "hand-written" if entry.hand_written else f"since {entry.since}"
         yield f"{entry.path}:{entry.line} {entry.id} ({entry.status}, {state})\n  {entry.text}"
+        if entry.status != "active":
+            yield f"  {_ending(entry, result.successors)}"
         yield from (dim(f"  from {source.path}:{source.line}") for source in entry.sources)
     for candidate in result.candidates:
         source = candidate.sources[0]
-        parts = ", ".join(f"{name} {value:+.2f}" for name, value in vars(candidate.signals).items())
         yield f"{source.path}:{source.line}\n  {candidate.text}"
-        yield f"  score {candidate.score:.2f} {dim(f'({parts})')}"
-        yield f"  {candidate.action}: {candidate.reason}"
+        yield f"  {_score(candidate)}"
+        if any(entry.id == candidate.id for entry in result.entries):
+            yield f"  became entry {candidate.id}"
+        else:
+            yield f"  {candidate.action}: {candidate.reason}"
     yield dim(f"A score of {result.promote_at:g} is promoted, and {result.propose_at:g} proposed.")
+
+
+def _ending(entry: "Entry", successors: Iterable["Entry"]) -> str:
+    day = f" on {entry.until}" if entry.until else ""
+    by = f" by {entry.superseded_by}" if entry.superseded_by else ""
+    text = "".join(f": {each.text}" for each in successors if each.id == entry.superseded_by)
+    return f"{entry.status}{day}{by}{text}"
+
+
+def _score(candidate: "Candidate") -> str:
+    signals = vars(candidate.signals)
+    parts = ", ".join(f"{name} {value:+.2f}" for name, value in signals.items())
+    total = round(sum(signals.values()), 2)
+    capped = "" if 0 <= total <= 1 else f", capped from {total:.2f}"
+    return f"score {candidate.score:.2f}{capped} {dim(f'({parts})')}"
 
 
 @click.command(epilog=examples("history", "history k3f5a2xq7m"))
@@ -140,9 +151,9 @@ def history(id: str | None, audience: Audience, as_json: bool) -> None:
 
 def _history_lines(result: "History") -> Iterator[str]:
     for event in result.events:
-        successor = dim(f" (by {event.replaced_by})") if event.replaced_by else ""
+        successor = dim(f" (by {event.superseded_by})") if event.superseded_by else ""
         day = str(event.date or "undated")
-        yield f"{day:10}  {event.action:10}  {dim(event.id)}  {event.text}{successor}"
+        yield f"{day:10}  {_DONE[event.action]:10}  {dim(event.id)}  {event.text}{successor}"
     if not result.events:
         yield "Nothing has been promoted yet."
 
@@ -150,18 +161,27 @@ def _history_lines(result: "History") -> Iterator[str]:
 @click.command(epilog=examples("undo"))
 @json_option
 def undo(as_json: bool) -> None:
-    """Take back the last dream, review or edit.
+    """Take back the last dream, review, edit or restore.
 
     It lists the entries that leave (-) and come back (+). What you edited by hand since stays.
     """
-    memory = open_memory()
-    before = memory.list()
-    result = memory.undo()
-    summary = f"Undid the {result.what} of {result.when} in {', '.join(result.paths)}."
-    show(result, as_json, lambda _: [*_difference(before, memory.list()), summary])
+    show(open_memory().undo(), as_json, _undone_lines)
 
 
-def _difference(before: "Entries", after: "Entries") -> Iterator[str]:
-    old, new = ([(e.path, e.text) for e in listed.entries] for listed in (before, after))
-    yield from (_signed("-", *entry) for entry in old if entry not in new)
-    yield from (_signed("+", *entry) for entry in new if entry not in old)
+def _undone_lines(result: "Undone") -> Iterator[str]:
+    yield from (signed("-", entry.path, entry.text) for entry in result.removed)
+    yield from (signed("+", entry.path, entry.text) for entry in result.restored)
+    yield f"Undid the {result.what} of {result.time:%Y-%m-%d %H:%M} in {', '.join(result.paths)}."
+    if result.removed and result.what in ("dream", "review"):
+        yield "No dream will promote the - lines again. `memkeeper remember --lasting` can."
+
+
+@click.command(epilog=examples("list --all", "restore k3f5a2xq7m"))
+@click.argument("id")
+@json_option
+def restore(id: str, as_json: bool) -> None:
+    """Put one archived entry back in force.
+
+    It comes back pinned, and whatever took its place stays.
+    """
+    show(open_memory().restore(id), as_json, lambda change: change_lines([change]))

@@ -42,7 +42,7 @@ def flush(
     if prompt == (file is not None):
         raise click.UsageError("Give a FILE, or - for standard input, or else --prompt.")
     visibility = visibility_of(private, shared)
-    memory = open_memory()
+    memory = open_memory(may_add_user=True)
     if file is None:
         text = memory.flush_prompt()
         show({"prompt": text}, as_json, lambda _: [text])
@@ -72,7 +72,7 @@ def import_(path: str, dry_run: bool, as_json: bool) -> None:
 
     PDF, Word and HTML files become searchable, but are never promoted.
     """
-    result = open_memory().import_(path, dry_run=dry_run)
+    result = open_memory(may_add_user=True).import_(path, dry_run=dry_run)
     warn(*result.warnings)
     show(result, as_json, _imported_lines)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import date
-from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -19,7 +18,7 @@ from memkeeper.cli.common import (
     show,
     yes_option,
 )
-from memkeeper.errors import WorkspaceError
+from memkeeper.errors import NotFoundError, WorkspaceError
 from memkeeper.workspace.text import counted, printable
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ _REASONS = {
 )
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--text", help="Lines that hold this, whatever the case and spacing.")
-@name_option("--session", "Lines written in this session.")
+@name_option("--from-session", "Lines written in this session.")
 @click.option("--path", metavar="PATH", help="Lines in this file or folder.")
 @date_option("--since", "Lines of this day or later.")
 @date_option("--until", "Lines of this day or earlier.")
@@ -52,7 +51,7 @@ _REASONS = {
 def forget(
     ids: tuple[str, ...],
     text: str | None,
-    session: str | None,
+    from_session: str | None,
     path: str | None,
     since: date | None,
     until: date | None,
@@ -61,12 +60,22 @@ def forget(
     as_json: bool,
 ) -> None:
     """Erase lines, and all that was made from them, for good."""
-    conditions = text, session, path, since, until
+    conditions = text, from_session, path, since, until
     if bool(ids) == any(condition is not None for condition in conditions):
-        raise click.UsageError("Give ids, or else --text, --session, --path, --since or --until.")
-    run = partial(
-        open_memory().forget, *ids, text=text, session=session, path=path, since=since, until=until
-    )
+        message = "Give ids, or else --text, --from-session, --path, --since or --until."
+        raise click.UsageError(message)
+    memory = open_memory()
+
+    def run(dry_run: bool, shown: "Forgotten | None" = None) -> "Forgotten":
+        try:
+            return memory.forget(
+                *ids, text=text, from_session=from_session, path=path, since=since, until=until,
+                dry_run=dry_run, shown=shown,
+            )  # fmt: skip
+        except NotFoundError as error:
+            by_words = " To name lines by their words, use --text." if ids else ""
+            raise NotFoundError(error.message, error.hint + by_words) from None
+
     shown = None if yes and not dry_run else run(dry_run=True)
     if shown and dry_run:
         show(shown, as_json, _describe)

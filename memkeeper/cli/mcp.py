@@ -41,7 +41,7 @@ def mcp(
         where[option] = name or where[option]
     from memkeeper.hosts.mcp import build_server, serve_http
 
-    server = build_server(open_memory(audience), read_only=read_only)
+    server = build_server(open_memory(audience, may_add_user=True), read_only=read_only)
     if http:
         address = host or "127.0.0.1", 8765 if port is None else port
         serve_http(server, address, os.environ.get(TOKEN, ""), warn)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memkeeper.cli.changes import change_lines
 from memkeeper.cli.common import (
     FREE_TEXT,
     audience_option,
@@ -42,15 +43,18 @@ if TYPE_CHECKING:
 def remember(
     text: str, lasting: bool, pin: bool, origin: Origin, private: bool, shared: bool, as_json: bool
 ) -> None:
-    """Add a line to today's note."""
+    """Add a line to today's note.
+
+    With - as the TEXT, it is read from standard input.
+    """
     visibility = visibility_of(private, shared)
-    result = open_memory().remember(
+    result = open_memory(may_add_user=True).remember(
         text, lasting=lasting, pin=pin, origin=origin, visibility=visibility
     )
     lines = [f"Noted in {result.path}:{result.line} as {result.id}."]
     if result.entry_id:
         lines.append(f"Kept in {result.entry_path} as {result.entry_id}.")
-    show(result, as_json, lambda _: lines)
+    show(result, as_json, lambda _: [*lines, *change_lines(result.changes)])
 
 
 @click.command(epilog=examples("get k3f5a2xq7m", "get memory/2026-03-02.md:5-12"))

@@ -55,7 +55,7 @@ def change_lines(plan: Plan) -> Iterator[str]:
     changes = list(differences(plan.shelf))
     for change, entry in changes[:_MOST_LINES]:
         marks = derived_marks([entry.marks])._replace(id=entry.id, sources=entry.marks.sources)
-        why = f" by {change.replaced_by}" if change.replaced_by else ""
+        why = f" by {change.superseded_by}" if change.superseded_by else ""
         if change.action == "add" and entry.id in scores:
             why = f" ({entry.kind}, {scores[entry.id]:.2f})"
         yield bullet(f"{_VERBS[change.action].format(change.path)}{why}: {change.text}", marks)

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 from memkeeper.dream.deep import DeepSleep
 from memkeeper.dream.evidence import RECENT_DAYS, recalls_by_line
 from memkeeper.dream.light import light_sleep
 from memkeeper.dream.past import recall_past
 from memkeeper.dream.plan import Plan
-from memkeeper.dream.results import Candidate
+from memkeeper.dream.results import Action, Candidate
 from memkeeper.errors import InputError, NotFoundError
 from memkeeper.index.index import Index
 from memkeeper.language.words import fold, terms
@@ -19,11 +18,13 @@ from memkeeper.workspace.scope import Scope
 from memkeeper.workspace.workspace import Workspace
 
 _MOST_LINES = 5
+_ENDINGS: dict[str, Action] = {"superseded": "supersede", "expired": "expire", "moved": "move"}
 
 
 @dataclass(frozen=True)
 class Explanation:
     entries: tuple[Entry, ...]  # Those that match, or that were made from a matching line.
+    successors: tuple[Entry, ...]  # What superseded any of those.
     candidates: tuple[Candidate, ...]  # What a dream would make of those lines now.
     promote_at: float
     propose_at: float
@@ -32,10 +33,10 @@ class Explanation:
 @dataclass(frozen=True)
 class Event:
     date: date | None
-    action: Literal["added", "superseded", "expired", "moved"]
+    action: Action
     id: str
     text: str
-    replaced_by: str | None = None
+    superseded_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,10 @@ def why(workspace: Workspace, index: Index, scope: Scope, target: str) -> Explan
         -_MOST_LINES:
     ]
     places = {(record.path, record.line) for record in lines}
+    listed = list_entries(workspace, scope, with_archive=True).entries
     entries = tuple(
         entry
-        for entry in list_entries(workspace, scope, with_archive=True).entries
+        for entry in listed
         if entry.id in {record.id for record in found}
         or places & {(source.path, source.line) for source in entry.sources}
     )
@@ -75,7 +77,11 @@ def why(workspace: Workspace, index: Index, scope: Scope, target: str) -> Explan
     ]
     plan, settings = Plan(shelf, past), workspace.settings.dream
     DeepSleep(plan, settings, recalls_by_line(workspace), {}).consider(light_sleep(lines, around))
-    return Explanation(entries, tuple(plan.candidates), settings.promote_at, settings.propose_at)
+    heirs = {entry.superseded_by for entry in entries}
+    successors = tuple(entry for entry in listed if entry.id in heirs)
+    return Explanation(
+        entries, successors, tuple(plan.candidates), settings.promote_at, settings.propose_at
+    )
 
 
 def _matching(records: list[Record], target: str, scope: Scope) -> list[Record]:
@@ -96,11 +102,10 @@ def history(workspace: Workspace, scope: Scope, id: str | None) -> History:
     events = []
     for entry in entries:
         if entry.since or id:
-            events.append(Event(entry.since, "added", entry.id, entry.text))
+            events.append(Event(entry.since, "add", entry.id, entry.text))
         if entry.status != "active":
-            events.append(
-                Event(entry.until, entry.status, entry.id, entry.text, entry.superseded_by)
-            )
+            action = _ENDINGS[entry.status]
+            events.append(Event(entry.until, action, entry.id, entry.text, entry.superseded_by))
     retired = {entry.id for entry in entries if entry.status != "active"}
     # On one day, what ended comes before what took its place.
     events.sort(key=lambda event: (event.date or date.min, event.id not in retired))

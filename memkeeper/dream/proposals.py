@@ -43,7 +43,10 @@ class Offer:
 
     def public(self) -> Proposal:
         replaces = self.ask.partition("“")[2].rpartition("”")[0]
-        return Proposal(self.id, self.deed, self.text, replaces or None)
+        reason = self.ask.partition(", as ")[2] if self.deed == "retire" else ""
+        return Proposal(
+            self.id, self.deed, self.text, replaces or None, reason or None, self.is_ticked
+        )
 
 
 def offer_to_add(entry: Entry) -> Offer:

@@ -38,7 +38,7 @@ class EntryChange:
     id: str
     path: str
     text: str
-    replaced_by: str | None = None
+    superseded_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ class Proposal:
     action: Literal["add", "replace", "retire", "skill"]
     text: str  # What would be written; for "retire", what would go.
     replaces: str | None = None
+    reason: str | None = None  # For "retire".
+    ticked: bool = False  # The next dream carries it out.
 
 
 @dataclass(frozen=True)

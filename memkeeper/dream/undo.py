@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from memkeeper.errors import NotFoundError
 from memkeeper.workspace import git
 from memkeeper.workspace.encoding import decode
-from memkeeper.workspace.entries import is_active, read_entries
+from memkeeper.workspace.entries import is_active, is_entry, read_entries
 from memkeeper.workspace.layout import LOCAL, STATE
 from memkeeper.workspace.merge import carry_over
 from memkeeper.workspace.workspace import Workspace
@@ -18,10 +20,19 @@ _ID = re.compile(r"<!-- mk id=(\w+)")
 
 
 @dataclass(frozen=True)
+class UndoneEntry:
+    id: str
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Undone:
-    what: str  # "dream", "review" or "edit".
-    when: str
+    what: str  # "dream", "review", "edit" or "restore".
+    time: datetime  # Of that change.
     paths: tuple[str, ...]
+    removed: tuple[UndoneEntry, ...]  # No longer in force.
+    restored: tuple[UndoneEntry, ...]  # In force again.
 
 
 def keep_for_undo(change: Change, what: str) -> None:
@@ -45,12 +56,14 @@ def undo(workspace: Workspace) -> Undone:
     with workspace.writing() as change:
         try:
             kept = json.loads(change.read(UNDO).text)
-            undone = Undone(kept["what"], kept["when"], tuple(kept["files"]))
+            what, when, files = kept["what"], kept["when"], kept["files"]
+            time = datetime.fromisoformat(when)
         except (ValueError, KeyError):
             hint = "Only the last change can be undone, and a forget clears it."
             raise NotFoundError("There is nothing to undo.", hint) from None
-        settled = _changed_since(workspace, kept["files"]) if undone.what != "edit" else set()
-        for path, texts in reversed(kept["files"].items()):
+        settled = _changed_since(workspace, files) if what != "edit" else set()
+        old = _in_force(change, files)
+        for path, texts in reversed(files.items()):
             before, after = (_without(settled, text) for text in texts)
             now = change.read(path)
             base, wanted = (now._replace(text=text).to_bytes() for text in (after, before))
@@ -59,12 +72,24 @@ def undo(workspace: Workspace) -> Undone:
                 change.rewrite(path, restored)
             else:
                 change.remove(path)
+        new = _in_force(change, files)
         change.remove(UNDO)
-        stage_diary(change, None, [f"The {undone.what} of {undone.when} was undone."])
+        stage_diary(change, None, [f"The {what} of {when} was undone."])
         paths = change.paths
         git.promise(change)
-    git.commit(workspace, paths, f"Undo the {undone.what} of {undone.when}")
-    return undone
+    git.commit(workspace, paths, f"Undo the {what} of {when}")
+    removed = tuple(entry for entry in old if entry not in new)
+    return Undone(what, time, tuple(files), removed, tuple(e for e in new if e not in old))
+
+
+def _in_force(change: Change, paths: Iterable[str]) -> list[UndoneEntry]:
+    """The entries of these files, as they are staged."""
+    return [
+        UndoneEntry(record.id, path, record.text)
+        for path in paths
+        for record in change.workspace.read(path, change.read(path)).records
+        if is_entry(record) and is_active(record)
+    ]
 
 
 def _changed_since(workspace: Workspace, files: dict[str, list[str]]) -> set[str]:

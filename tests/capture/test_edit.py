@@ -16,8 +16,8 @@ def test_editing_an_entry_keeps_its_id_and_its_history_and_can_be_undone(home):
     assert home.json("edit", id, "The van is 2.4 m high")["id"] == id
     events = [(event.action, event.text) for event in home.memory().history(id).events]
     assert events[1:] == [
-        ("superseded", "The van is 2.35 m high"),
-        ("added", "The van is 2.4 m high"),
+        ("supersede", "The van is 2.35 m high"),
+        ("add", "The van is 2.4 m high"),
     ]
     home.run("undo")
     assert home.memory().list(all=True) == before

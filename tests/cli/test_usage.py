@@ -18,7 +18,9 @@ def id(home):
         ("list -w .", "-w goes before the command"),
         ("remember Tea --agent bo", "`memkeeper --agent ... remember`"),
         ("edit ID --project=shop", "--project goes before the command"),
-        ("forget ID --session lake", "Give ids, or else"),
+        ("forget ID --from-session lake", "Give ids, or else"),
+        ("forget --session lake", "--from-session"),
+        ("serach van", "Did you mean 'search'?"),
     ],
 )
 def test_wrong_usage(home, id, words, advice):
@@ -32,7 +34,7 @@ def test_wrong_usage(home, id, words, advice):
     [
         *([flag, " ", "list"] for flag in ("--user", "--agent", "--project", "--session")),
         ["mcp", "--agent", ""],
-        ["forget", "--session", "", "--yes"],
+        ["forget", "--from-session", "", "--yes"],
     ],
 )
 def test_an_empty_name_does_not_mean_everyone(home, words):
@@ -54,3 +56,30 @@ def test_context_has_private_lines_only_if_asked(home):
     home.run("remember", "--private", "The loan is overdue")
     assert "loan" not in home.run("context").stdout
     assert "loan" in home.run("context", "--with-private").stdout
+
+
+def test_a_dash_is_standard_input(home):
+    assert home.json("remember", "-", stdin="林诺 takes tea\n")["text"] == "林诺 takes tea"
+    assert "empty" in home.run("remember", "-", stdin="", exit_code=1).stderr
+
+
+@pytest.mark.parametrize("command", [[], ["list"], ["remember"], ["search"]])
+def test_short_help(home, command):
+    assert home.run(*command, "-h").stdout.startswith("Usage:")
+
+
+def test_an_h_in_a_text_is_not_help(home):
+    assert home.json("remember", "-5 is the lowest")["text"] == "-5 is the lowest"
+
+
+def test_forget_points_from_words_to_text(home, id):
+    assert "--text" in home.run("forget", "van", exit_code=1).stderr
+
+
+def test_only_a_write_adds_a_user(home):
+    for user in ("bob", "Bo B"):
+        home.run("--user", user, "remember", "Takes tea")
+        home.run("--user", user, "list")
+    refusal = home.run("--user", "bbo", "search", "tea", exit_code=1).stderr
+    assert "no user 'bbo'" in refusal and "Did you mean 'bob'?" in refusal
+    assert not (home.root / "users/bbo").exists()

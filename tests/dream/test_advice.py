@@ -10,7 +10,7 @@ PLAIN = "I always want the invoices as PDF files with 2 decimals."
 
 
 def asked_about(home):
-    prompt = home.run("dream", "--export").stdout
+    prompt = home.run("dream", "--prompt").stdout
     return [json.loads(line) for line in re.findall(r'(?m)^\{"candidate.*', prompt)]
 
 
@@ -33,7 +33,7 @@ def use(home, settings, timeout=30):
 
 def test_the_host_agent_can_reword_a_candidate(home, candidate, in_force):
     wording = "Always send invoices as PDF files with 2 decimals"
-    result = home.json("dream", "--apply", "-", stdin=reply(candidate, text=wording))
+    result = home.json("dream", "--reply", "-", stdin=reply(candidate, text=wording))
     assert (result["model"], result["warnings"], in_force()) == ("the host agent", [], [wording])
 
 

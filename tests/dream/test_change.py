@@ -31,9 +31,9 @@ def test_a_correction_supersedes_with_dates_and_a_link(home, night, old, new):
     assert former["superseded_by"] == current["id"]
     events = home.json("history", current["id"])["events"]
     assert [(e["action"], e["text"]) for e in events] == [
-        ("added", old),
-        ("superseded", old),
-        ("added", new),
+        ("add", old),
+        ("supersede", old),
+        ("add", new),
     ]
 
 

@@ -111,7 +111,7 @@ def test_by_session(home):
     for name, task in (("s1", "Ring Zoltan"), ("s2", "Fire the vases")):
         with SessionFile(home.workspace(), Scope(), name).changing() as state:
             state.tasks.append({"text": task, "time": ""})
-    home.run("forget", "--session", "s1", "--yes")
+    home.run("forget", "--from-session", "s1", "--yes")
     home.run("forget", "--text", "time", "--yes")  # A key of the session's file, and not its text.
     assert SessionFile(home.workspace(), Scope(), "s2").read().tasks
     assert holders(home, "zoltan") == []
@@ -125,7 +125,7 @@ def test_by_session(home):
         {"text": " "},
         {"text": "-"},
         {"path": ""},
-        {"session": ""},
+        {"from_session": ""},
         {"path": "../other"},
         {"since": date(2026, 3, 3), "until": date(2026, 3, 1)},
     ],

@@ -96,7 +96,7 @@ def test_search_and_get_take_openclaws_names(home, mcp_agent):
     home.write("memory/2026-03-09.md", f"- The kiln shelf cracked.\n{lines}")
     agent = mcp_agent()
     results = agent.call("search", query="kiln shelf", maxResults=3, corpus="all")["results"]
-    assert len(results) == 3
+    assert len(results) == len(agent.call("search", query="kiln shelf", limit=3)["results"]) == 3
     assert (results[0]["citation"], results[0]["score"]) == ("memory/2026-03-09.md#L1-L1", 1)
     assert agent.call("search", query="kiln shelf", minScore=0.99)["results"] == results[:1]
     assert agent.call("get", path=results[0]["id"])["text"] == "The kiln shelf cracked."
@@ -212,13 +212,29 @@ def test_flush_dream_and_undo(home, mcp_agent):
     assert "undo" not in agent.call("dream", dry_run=True)
     dream = agent.call("dream")
     assert "closed on Mondays" in agent.resource(dream["changes"][0]["path"])
-    agent.call("undo", undo=dream["undo"])
+    assert "closed on Mondays" in agent.call("undo", code=dream["undo"])["removed"][0]["text"]
     assert not home.memory().list().entries
+
+
+def test_remember_tells_what_made_way(mcp_agent):
+    old = "Our clay supplier is Terra Noord."
+    mcp_agent().call("remember", text=old, lasting=True)
+    noted = mcp_agent().call("remember", text="Our clay supplier is Kleihuis.", lasting=True)
+    assert [(each["action"], each["text"]) for each in noted["changes"]] == [("supersede", old)]
+
+
+def test_remember_does_not_tell_of_another_agents_entry(home, mcp_agent):
+    home.write("memkeeper.toml", '[embedding]\nmodel = "none"\n[budget]\nmemory = 600\n')
+    home.write("MEMORY.md", "# Memory\n")
+    for agent, text in (("scout", "The kiln next door is for sale"), ("writer", "The van is blue")):
+        noted = mcp_agent(agent=agent).call("remember", text=f"{text}, {'so ' * 110}", lasting=True)
+    assert "moved" in {entry.status for entry in home.memory().list(all=True).entries}
+    assert noted["changes"] == []
 
 
 def test_undo_cannot_take_back_the_owners_change(home, mcp_agent):
     agent = mcp_agent()
     edited = agent.call("edit", id=agent.call("remember", text="Pay Mo.")["id"], text="Pay Jo.")
     home.memory().edit(edited["id"], origin="untrusted")
-    assert "nothing was undone" in agent.refusal("undo", undo=edited["undo"])
+    assert "nothing was undone" in agent.refusal("undo", code=edited["undo"])
     assert "untrusted" in home.read("memory/2026-03-10.md")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from memkeeper.memory import Memory
 from memkeeper.recall.results import Hit
@@ -16,6 +16,7 @@ Corpus = Literal["memory", "all"]  # OpenClaw's names. Here they are the same.
 
 GET_CHARACTERS = 12_000
 SNIPPET_CHARACTERS = 700
+_LIMIT = AliasChoices("maxResults", "limit")  # OpenClaw's name, and the one that models guess.
 
 
 class Reading:
@@ -25,7 +26,7 @@ class Reading:
     def memory_search(
         self,
         query: str,
-        maxResults: Annotated[int, Field(ge=1, le=50)] = 10,
+        maxResults: Annotated[int, Field(ge=1, le=50, validation_alias=_LIMIT)] = 10,
         minScore: Annotated[float, Field(ge=0, le=1, description="The best result has 1.")] = 0,
         corpus: Corpus = "memory",
     ) -> Reply:
