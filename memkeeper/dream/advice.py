@@ -12,6 +12,7 @@ from memkeeper.dream.shelf import Entry, Shelf
 from memkeeper.errors import ModelError
 from memkeeper.judge.faithful import unfaithful
 from memkeeper.models.chat import ChatModel
+from memkeeper.models.schemas import TEXT, Schema, list_of, object_of
 from memkeeper.workspace.text import one_line
 
 WORTH_ASKING = 0.15
@@ -80,28 +81,17 @@ def prompt(asked: Sequence[Question]) -> str:
     return "\n".join(json.dumps(candidate, ensure_ascii=False) for candidate in candidates)
 
 
-def schema(asked: Sequence[Question] = ()) -> dict[str, Any]:
+def schema(asked: Sequence[Question] = ()) -> Schema:
     """With the questions, a model that obeys schemas can only name real ids."""
-    candidates = {"enum": [question.thought.statement.id for question in asked]} if asked else {}
-    ids = {entry.id for question in asked for entry in question.entries}
-    fields = {
-        "candidate": {"type": "string", **candidates},
-        "action": {"type": "string", "enum": ["add", "merge", "supersede", "skip"]},
-        "entry": {"type": "string", **({"enum": ["", *sorted(ids)]} if asked else {})},
-        "text": {"type": "string"},
-    }
-    # Without a bound, a small model repeats itself until it times out.
-    bounded = {"maxItems": len(asked)} if asked else {}
-    return _object({"operations": {"type": "array", "items": _object(fields), **bounded}})
-
-
-def _object(fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": fields,
-        "required": [*fields],
-        "additionalProperties": False,
-    }
+    candidates = [question.thought.statement.id for question in asked]
+    entries = sorted({entry.id for question in asked for entry in question.entries})
+    operation = object_of(
+        candidate=TEXT | {"enum": candidates} if asked else TEXT,
+        action=TEXT | {"enum": ["add", "merge", "supersede", "skip"]},
+        entry=TEXT | {"enum": ["", *entries]} if asked else TEXT,
+        text=TEXT,
+    )
+    return object_of(operations=list_of(operation, len(asked) or MOST_QUESTIONS))
 
 
 def consult(chat: ChatModel, asked: Sequence[Question]) -> dict[str, Advice]:

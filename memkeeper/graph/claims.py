@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 from memkeeper.graph.grammar import grammar, listed, meanings, sign
 from memkeeper.graph.schema import kinds_of
+from memkeeper.judge.sentences import split_sentences
 from memkeeper.language.words import fold, has_cjk
 from memkeeper.workspace.layout import USER
 from memkeeper.workspace.records import Record
 
 OWNER = "User"  # Until USER.md gives a name.
 _LONGEST_SENTENCE = 600
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z][rst]\.)(?<!Mrs\.)(?<!Prof\.)(?<!e\.g\.) +|(?<=[。！？；;]) *"
-)
 _QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|「[^「」]*」')
 _KEY_AND_VALUE = re.compile(r"([^:：]{1,30})(?:: |：) ?(.{1,120})")
 
@@ -36,7 +34,9 @@ def plain(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [part for part in _SENTENCE_END.split(text) if 0 < len(part) <= _LONGEST_SENTENCE]
+    """A semicolon ends one too."""
+    parts = (part for whole in split_sentences(text) for part in re.split("(?<=[;；]) *", whole))
+    return [part for part in parts if 0 < len(part) <= _LONGEST_SENTENCE]
 
 
 def key_and_value(record: Record) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from memkeeper.graph.spotting import unmarked
 from memkeeper.graph.stored import ARROW, ENTITIES
 from memkeeper.language.words import stem, word_list
 from memkeeper.models.chat import ChatModel
+from memkeeper.models.schemas import INTEGER, TEXT, Schema, list_of, object_of
 from memkeeper.workspace.entries import SourceFinder
 from memkeeper.workspace.marks import derived_marks
 from memkeeper.workspace.parser import parse
@@ -34,13 +35,7 @@ List the lasting relations between two named people, organisations, places or th
 plainly states. Leave out events, plans, guesses and what is denied or over. Most lines have none.
 Copy subject, relation and object from the line, in its language, with the subject being the one
 that comes first. For "Ana mentors Bo at work": subject "Ana", relation "mentors", object "Bo"."""
-_FIELDS = {"line": "integer", "subject": "string", "relation": "string", "object": "string"}
-_TRIPLE = {
-    "type": "object",
-    "properties": {name: {"type": type} for name, type in _FIELDS.items()},
-    "required": list(_FIELDS),
-    "additionalProperties": False,
-}
+_TRIPLE = object_of(line=INTEGER, subject=TEXT, relation=TEXT, object=TEXT)
 
 
 @dataclass(frozen=True)
@@ -108,15 +103,8 @@ def stage_triples(change: Change, triples: Sequence[Triple]) -> None:
     change.append(path, lines)
 
 
-def _schema(lines: int) -> dict[str, Any]:
-    """Without a bound, a small model repeats itself until it times out."""
-    most = min(2 * lines, LINES_A_CALL)
-    return {
-        "type": "object",
-        "properties": {"triples": {"type": "array", "items": _TRIPLE, "maxItems": most}},
-        "required": ["triples"],
-        "additionalProperties": False,
-    }
+def _schema(lines: int) -> Schema:
+    return object_of(triples=list_of(_TRIPLE, min(2 * lines, LINES_A_CALL)))
 
 
 def _is_evidence(record: Record) -> bool:
