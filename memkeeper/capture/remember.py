@@ -38,7 +38,7 @@ def remember(
         raise InputError("Untrusted text is never promoted.", "Remember it as a plain note.")
     marks = scope.stamp(checked_marks(origin, visibility))
     if lasting or pin:
-        return _keep(workspace, text, marks, pin)
+        return _keep(workspace, scope, text, marks, pin)
     with workspace.writing() as change:
         line = _note(change, text, marks)
     return Remembered(line.id, line.path, line.line, text)
@@ -50,7 +50,7 @@ def _note(change: Change, text: str, marks: Marks) -> Record:
     return append_to_day(change, today, [(text, marks)])[0]
 
 
-def _keep(workspace: Workspace, text: str, marks: Marks, pin: bool) -> Remembered:
+def _keep(workspace: Workspace, scope: Scope, text: str, marks: Marks, pin: bool) -> Remembered:
     from memkeeper.dream.comparer import Comparer
     from memkeeper.dream.promote import promote_now
 
@@ -61,4 +61,6 @@ def _keep(workspace: Workspace, text: str, marks: Marks, pin: bool) -> Remembere
     with workspace.writing() as change:
         line = _note(change, text, marks)
         entry, retired = promote_now(change, line, pin, comparer)
-    return Remembered(line.id, line.path, line.line, text, entry.id, entry.path, tuple(retired))
+    # Another agent's entry may have been moved out for room.
+    changes = tuple(each for each, old in retired if scope.allows(old.marks))
+    return Remembered(line.id, line.path, line.line, text, entry.id, entry.path, changes)

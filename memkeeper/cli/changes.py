@@ -16,7 +16,7 @@ _FATES = {"supersede": " (superseded)", "expire": " (expired)", "move": " (moved
 
 def change_lines(changes: Iterable["EntryChange"]) -> Iterator[str]:
     for change in changes:
-        fate = dim(_FATES.get(change.action, ""))
+        fate = dim(" [private]" * (change.visibility == "private") + _FATES.get(change.action, ""))
         yield signed(_SIGNS.get(change.action, "-"), change.path, change.text) + fate
 
 

@@ -22,12 +22,16 @@ _ACTIONS: dict[str, Action] = {"superseded": "supersede", "expired": "expire", "
 def differences(shelf: Shelf) -> Iterator[tuple[EntryChange, Entry]]:
     for entry in shelf.active.values():
         if entry.id not in shelf.before:
-            yield EntryChange("add", entry.id, entry.path, entry.text), entry
+            yield _change("add", entry), entry
         elif entry.marks != shelf.before[entry.id].marks:
-            yield EntryChange("merge", entry.id, entry.path, entry.text), entry
+            yield _change("merge", entry), entry
     for entry in shelf.retired.values():
-        action = _ACTIONS[entry.marks.status]
-        yield EntryChange(action, entry.id, entry.path, entry.text, entry.marks.by or None), entry
+        yield _change(_ACTIONS[entry.marks.status], entry), entry
+
+
+def _change(action: Action, entry: Entry) -> EntryChange:
+    marks = entry.marks
+    return EntryChange(action, entry.id, entry.path, entry.text, marks.visibility, marks.by or None)
 
 
 def stage_plan(change: Change, plan: Plan) -> None:

@@ -20,7 +20,7 @@ from memkeeper.workspace.writer import Change
 
 def promote_now(
     change: Change, line: Record, pin: bool, comparer: Comparer
-) -> tuple[Entry, list[EntryChange]]:
+) -> tuple[Entry, list[tuple[EntryChange, Entry]]]:
     """Stage the entry, and return it with the entries that made way for it."""
     if "[secret]" in line.text:
         raise InputError("A secret is never promoted.", "Say where it is kept instead.")
@@ -54,4 +54,4 @@ def promote_now(
             raise WorkspaceError(message, hint)
     stage_plan(change, plan)
     stage_diary(change, plan if plan.offers else None, [])
-    return same or entry, [each for each, _ in differences(shelf) if each.id in shelf.retired]
+    return same or entry, [pair for pair in differences(shelf) if pair[1].id in shelf.retired]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memkeeper.recall.reading import Source
+from memkeeper.workspace.marks import Visibility
 
 Action = Literal["add", "merge", "supersede", "expire", "move", "propose", "skip"]
 
@@ -38,6 +39,7 @@ class EntryChange:
     id: str
     path: str
     text: str
+    visibility: Visibility
     superseded_by: str | None = None
 
 

@@ -16,6 +16,7 @@ from memkeeper.workspace.writer import BESIDE_THE_LEDGER, Change
 
 ATTRIBUTES = ".gitattributes"
 UNCOMMITTED = f"{layout.LOCAL}/uncommitted"
+_LEDGER = f"{layout.STATE}/ledger/"
 _SECONDS = 60
 _MERGED = (layout.USER, layout.MEMORY, layout.DREAMS, f"{layout.NOTES}/**/*.md")
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
@@ -76,14 +77,17 @@ def _commit(workspace: Workspace, paths: list[str], subject: str, body: str) -> 
     git_folder, prefix, *_ = _git(root, "rev-parse", "--git-dir", "--show-prefix").split("\n")
     if any((root / git_folder / name).exists() for name in _UNDER_WAY):
         raise WorkspaceError("a merge or rebase is under way.")
-    if any(path.startswith(f"{layout.STATE}/ledger/") for path in paths):
-        paths += BESIDE_THE_LEDGER
+    if any(path.startswith(_LEDGER) for path in paths):  # With what flushes have added to it.
+        paths += [
+            *BESIDE_THE_LEDGER,
+            *(_LEDGER + book.name for book in root.glob(f"{_LEDGER}*.log")),
+        ]
     named = {(root / path).resolve() for path in paths if path}
     # What git ignores, and what has not changed, is not in its status.
     status = _git(root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", ".")
     states = {row[3:].removeprefix(prefix): row[:2] for row in status.split("\0") if row}
     changed = [path for path, state in states.items() if root / path in named and state != "AD"]
-    changed = [path for path in changed if not _holds_secret(workspace, path)]
+    changed = [path for path in changed if _may_commit(workspace, path, states[path])]
     if not changed:
         return
     if new := [path for path in changed if states[path] == "??"]:
@@ -96,6 +100,12 @@ def _commit(workspace: Workspace, paths: list[str], subject: str, body: str) -> 
     message = f"{one_line(subject)}\n\n{printable(body)}"
     options = [word for setting in identity for word in ("-c", setting)]
     _git(root, *options, "commit", "--quiet", "--only", "--message", message, paths=changed)
+
+
+def _may_commit(workspace: Workspace, path: str, state: str) -> bool:
+    """Whether a note goes into git at all is the person's choice."""
+    is_untracked_note = state == "??" and layout.kind_of(path, workspace.settings.sources) == "note"
+    return not is_untracked_note and not _holds_secret(workspace, path)
 
 
 def _holds_secret(workspace: Workspace, path: str) -> bool:

@@ -1,7 +1,11 @@
 """The short hashes that ids, sources and the ledger are made of. See docs/format.md."""
 
 import re
-from hashlib import blake2b
+
+try:  # The same function as hashlib's, without the 5 ms that loading OpenSSL takes.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 ID_LENGTH = 10
 # Base 32, ten bits at a time: every line is hashed, and `base64.b32encode` is slow.

@@ -7,7 +7,6 @@ import pytest
 
 from memkeeper import Memory
 from memkeeper.workspace.git import commit, turn_on
-from memkeeper.workspace.workspace import Workspace
 
 
 @pytest.fixture(autouse=True)
@@ -76,12 +75,14 @@ def test_nothing_is_committed_unless_turned_on(home):
 
 
 def test_only_the_named_files_are_committed(repo):
-    for path in ("MEMORY.md", "memory/[笔记] *.md", "memory/笔 b.md", "staged.txt"):
+    for path in ("MEMORY.md", "memory/archive/[笔记] *.md", "memory/archive/笔 b.md", "staged.txt"):
         repo.write(path, "one\n")
     git(repo.root, "add", "staged.txt")
     repo.write("staged.txt", "two\n")
-    commit(repo.workspace(), ["MEMORY.md", "memory/[笔记] *.md", "missing.md"], "Dream", "Why.")
-    assert last_commit(repo.root) == ["MEMORY.md", "memory/[笔记] *.md"]
+    commit(
+        repo.workspace(), ["MEMORY.md", "memory/archive/[笔记] *.md", "missing.md"], "Dream", "Why."
+    )
+    assert last_commit(repo.root) == ["MEMORY.md", "memory/archive/[笔记] *.md"]
     assert git(repo.root, "log", "-1", "--format=%B").strip() == "Dream\n\nWhy."
     assert git(repo.root, "diff", "--cached", "--name-only") == "staged.txt\n"
     assert git(repo.root, "show", ":staged.txt") == "one\n"
@@ -89,11 +90,11 @@ def test_only_the_named_files_are_committed(repo):
 
 
 def test_a_deletion_is_committed_and_no_change_is_not(repo):
-    repo.write("memory/a.md", "- a\n")
-    commit(repo.workspace(), ["memory/a.md"], "Add")
-    commit(repo.workspace(), ["memory/a.md"], "Again")
-    (repo.root / "memory/a.md").unlink()
-    commit(repo.workspace(), ["memory/a.md"], "Remove")
+    repo.write("MEMORY.md", "- a\n")
+    commit(repo.workspace(), ["MEMORY.md"], "Add")
+    commit(repo.workspace(), ["MEMORY.md"], "Again")
+    (repo.root / "MEMORY.md").unlink()
+    commit(repo.workspace(), ["MEMORY.md"], "Remove")
     assert git(repo.root, "log", "-2", "--format=%s") == "Remove\nAdd\n"
     assert repo.notices == []
 
@@ -157,7 +158,8 @@ def test_two_clones_that_began_the_same_note_merge(repo, tmp_path):
     other = tmp_path / "other"
     git(tmp_path, "clone", repo.root, other)
     for root, text in ((repo.root, "The kiln is mended"), (other, "The van is sold")):
-        commit(Workspace(root), [Memory(root).remember(text).path], "Note")
+        git(root, "add", Memory(root).remember(text).path)
+        git(root, "commit", "-m", "Note")
     git(repo.root, "pull", "--no-rebase", "--no-edit", other)
     assert repo.read("memory/2026-03-10.md") == (
         "# 2026-03-10\n\n- The kiln is mended\n- The van is sold\n"
@@ -170,3 +172,12 @@ def test_a_file_with_a_secret_is_kept_out_of_history(repo):
     commit(repo.workspace(), ["MEMORY.md", "USER.md"], "Dream")
     assert git(repo.root, "ls-files", "*.md") == "USER.md\n"
     assert "line 1 holds a secret" in repo.notices[0]
+
+
+def test_a_forget_adds_no_note_that_was_kept_out_of_git(repo):
+    memory = repo.memory()
+    memory.flush([{"role": "user", "content": "Remember that my dentist is Dr Okafor."}])
+    memory.remember("Had a row with Ana", visibility="private")
+    repo.run("forget", "--text", "Okafor", "--yes")
+    assert git(repo.root, "ls-files", "memory") == ""
+    assert ".memkeeper/ledger/flushed.log" in last_commit(repo.root)

@@ -4,7 +4,7 @@ No argument says "owner", "shared" or "trusted": an agent can only ever restrict
 Codes are hashes and not state, since some clients start a new server for every call.
 """
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -13,7 +13,7 @@ from memkeeper.dream.undo import UNDO
 from memkeeper.errors import InputError
 from memkeeper.forget.results import Forgotten
 from memkeeper.hosts.mcp.reading import Reply
-from memkeeper.memory import Memory, index_of, scope_of, workspace_of
+from memkeeper.memory import Memory, index_of, workspace_of
 from memkeeper.workspace.hashes import digest
 
 Untrusted = Annotated[bool, Field(description="It comes from the web, mail or a stranger.")]
@@ -50,9 +50,7 @@ class Writing:
             origin="untrusted" if untrusted else "agent",
             visibility="private" if private else "normal",
         )
-        # Another agent's entry may have been moved out for room.
-        changes = tuple(change for change in noted.changes if self._may_read(change.id))
-        return asdict(replace(noted, changes=changes))
+        return asdict(noted)
 
     def memory_flush(
         self, messages: list[Message], untrusted: Untrusted = False, private: Private = False
@@ -112,10 +110,6 @@ class Writing:
             message = "That is not the code of the last change, so nothing was undone."
             raise InputError(message, "Use memory_edit to put the words back.")
         return asdict(self._memory.undo())
-
-    def _may_read(self, id: str) -> bool:
-        found = index_of(self._memory).find(id)
-        return found is not None and scope_of(self._memory).allows(found.marks)
 
     def _undo_code(self) -> str:
         return digest(workspace_of(self._memory).read_bytes(UNDO))
