@@ -75,14 +75,14 @@ def test_nothing_is_committed_unless_turned_on(home):
 
 
 def test_only_the_named_files_are_committed(repo):
-    for path in ("MEMORY.md", "memory/archive/[笔记] *.md", "memory/archive/笔 b.md", "staged.txt"):
+    for path in ("MEMORY.md", "skills/[笔记] *.md", "skills/笔 b.md", "staged.txt"):
         repo.write(path, "one\n")
     git(repo.root, "add", "staged.txt")
     repo.write("staged.txt", "two\n")
     commit(
-        repo.workspace(), ["MEMORY.md", "memory/archive/[笔记] *.md", "missing.md"], "Dream", "Why."
+        repo.workspace(), ["MEMORY.md", "skills/[笔记] *.md", "missing.md"], "Dream", "Why."
     )
-    assert last_commit(repo.root) == ["MEMORY.md", "memory/archive/[笔记] *.md"]
+    assert last_commit(repo.root) == ["MEMORY.md", "skills/[笔记] *.md"]
     assert git(repo.root, "log", "-1", "--format=%B").strip() == "Dream\n\nWhy."
     assert git(repo.root, "diff", "--cached", "--name-only") == "staged.txt\n"
     assert git(repo.root, "show", ":staged.txt") == "one\n"
