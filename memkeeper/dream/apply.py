@@ -6,7 +6,7 @@ from memkeeper.dream.budget import template_for
 from memkeeper.dream.claims import gist
 from memkeeper.dream.outline import Outline, comments_in, is_ours
 from memkeeper.dream.plan import Plan
-from memkeeper.dream.results import Action, EntryChange
+from memkeeper.dream.results import ENDINGS, Action, EntryChange
 from memkeeper.dream.sections import marker_of, place
 from memkeeper.dream.shelf import Entry, Shelf
 from memkeeper.errors import WorkspaceError
@@ -16,8 +16,6 @@ from memkeeper.workspace.records import Record
 from memkeeper.workspace.text import bullet
 from memkeeper.workspace.writer import Change
 
-_ACTIONS: dict[str, Action] = {"superseded": "supersede", "expired": "expire", "moved": "move"}
-
 
 def differences(shelf: Shelf) -> Iterator[tuple[EntryChange, Entry]]:
     for entry in shelf.active.values():
@@ -26,7 +24,7 @@ def differences(shelf: Shelf) -> Iterator[tuple[EntryChange, Entry]]:
         elif entry.marks != shelf.before[entry.id].marks:
             yield _change("merge", entry), entry
     for entry in shelf.retired.values():
-        yield _change(_ACTIONS[entry.marks.status], entry), entry
+        yield _change(ENDINGS[entry.marks.status], entry), entry
 
 
 def _change(action: Action, entry: Entry) -> EntryChange:
@@ -60,10 +58,10 @@ def archive(change: Change, entries: list[Entry]) -> None:
     if entries and not change.read(path).text:
         change.append(path, [f"# No longer in force, {today.year}", ""])
     if entries:
-        change.append(path, [entry.line() + _own_comments(change, entry) for entry in entries])
+        change.append(path, [entry.line() + own_comments(change, entry) for entry in entries])
 
 
-def _own_comments(change: Change, entry: Entry) -> str:
+def own_comments(change: Change, entry: Entry) -> str:
     """What a person wrote in comments on the entry's lines, which goes where the entry goes."""
     if not (record := entry.record):
         return ""
@@ -94,10 +92,12 @@ def _stage_file(change: Change, path: str, plan: Plan) -> None:
         if now and now.marks == old.marks:
             continue
         line = _remove(outline, old.record)
-        heir = _successor(shelf, old.id) if _place_can_pass_on(old.record) else ""
-        if successor := now or added.pop(heir, None):
+        heir = added.get(_successor(shelf, old.id))
+        if not now and heir and _can_take_the_place(heir, old.record):
+            now = added.pop(heir.id)
+        if now:
             indent = _indent(line)
-            outline.insert(old.record.end_line, [indent + successor.line(marker_of(line.lstrip()))])
+            outline.insert(old.record.end_line, [indent + now.line(marker_of(line.lstrip()))])
         else:
             _keep_children(outline, old.record)
     place(outline, list(added.values()))
@@ -107,10 +107,11 @@ def _stage_file(change: Change, path: str, plan: Plan) -> None:
         raise WorkspaceError(message, "Close its last code block or comment, and try again.")
 
 
-def _place_can_pass_on(record: Record) -> bool:
-    """Not if the marks of what stands around it would rub off on its successor."""
-    is_marked = record.marks.visibility == "private" or record.marks.origin == "untrusted"
-    return record.shape == "bullet" and not is_marked and not record.promoted_by_openclaw
+def _can_take_the_place(heir: Entry, record: Record) -> bool:
+    """Not if marks would rub off: on the heir from above, or from the heir on the lines below."""
+    hides_children = not record.ours and heir.marks.is_withheld()
+    is_plain = record.shape == "bullet" and not record.promoted_by_openclaw
+    return is_plain and not record.marks.is_withheld() and not hides_children
 
 
 def _indent(line: str) -> str:

@@ -7,10 +7,8 @@ from typing import NamedTuple
 from memkeeper.judge.statements import points_back
 from memkeeper.language.cues import captured, cue
 from memkeeper.language.topics import Terms, names_in, topic_of, values_in
-from memkeeper.language.words import CJK, fold, terms, word_list
+from memkeeper.language.words import fold, terms, word_list
 from memkeeper.workspace.hashes import digest
-
-_OPENING_NAME = re.compile(rf"[A-Z][a-z]+\b|[{CJK}]{{2}}")
 
 
 class Rejection(NamedTuple):
@@ -57,18 +55,6 @@ def _has(name: str, text: str) -> bool:
 def gist(text: str) -> str:
     """The same for two statements that differ only in endings, punctuation and small words."""
     return digest(*terms(text), length=8)
-
-
-def introduced(new: str, old: str) -> str:
-    """`new`, with how `old` introduces the person it opens with: "My wife Ana", "Tom (brother)"."""
-    if not (name := _OPENING_NAME.match(new)):
-        return new
-    aside = re.match(rf"{name[0]} ?[(（][^)）]+[)）]", old)
-    if aside and not new[name.end() :].lstrip().startswith(("(", "（")):
-        return aside[0] + new[name.end() :]
-    kin = cue("someone").match(old)
-    before = re.match(rf"({re.escape(kin[0])} ?){name[0]}", old) if kin else None
-    return before[1] + new if before else new
 
 
 @lru_cache(maxsize=4_096)

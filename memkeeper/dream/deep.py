@@ -15,6 +15,7 @@ from memkeeper.dream.relations import Relation
 from memkeeper.dream.results import Action, Candidate
 from memkeeper.dream.scoring import (
     SHORT_LIVED_DAYS,
+    announces_change,
     barred,
     may_correct,
     score_of,
@@ -71,7 +72,8 @@ class DeepSleep:
         statement = thought.statement
         if reason := barred(thought):
             return "skip", reason, statement.core
-        if score < min(WORTH_COMPARING, self._settings.propose_at):
+        is_slight = score < min(WORTH_COMPARING, self._settings.propose_at)
+        if is_slight and not announces_change(thought):
             return "skip", "it does not look lasting", statement.core
         if not (thought.claim.mentions or thought.claim.topic or thought.claim.values):
             return "skip", "it names nothing in particular", statement.core
@@ -80,6 +82,8 @@ class DeepSleep:
             kind = "fact"
         entry = self._plan.entry_for(statement, kind, score)
         related = self._shelf.related(thought.claim, entry.marks)
+        if is_slight and all(relation != "replaces" for _, relation in related):
+            return "skip", "it does not look lasting", statement.core
         if reason := self._past.settled(statement):
             self._retire_what_it_corrected(entry, related)
             outdated = [old for old, relation in related if relation == "replaces"]
@@ -120,10 +124,13 @@ class DeepSleep:
         expires = entry.marks.expires
         if expires and (expires - day).days <= SHORT_LIVED_DAYS and not thought.statement.requested:
             return "skip", f"it only holds until {expires}"
-        if not passes and score < settings.propose_at:
-            return "skip", f"its score is below {settings.propose_at:g}"
-        if replaced:
+        is_in_the_running = passes or score >= settings.propose_at
+        if replaced and (is_in_the_running or announces_change(thought)):
             return self._supersede(entry, replaced, sure=passes)
+        if doubted and not passes and score >= self._gate(thought, doubted) > 0:
+            return self._supersede(entry, doubted[:1], sure=False)
+        if not is_in_the_running:
+            return "skip", f"its score is below {settings.propose_at:g}"
         is_unclear = entry.text == thought.statement.text and not thought.statement.stands_alone
         if not passes or is_unclear:
             self._doubts[len(self._plan.candidates)] = entry

@@ -8,7 +8,7 @@ from memkeeper.dream.evidence import RECENT_DAYS, recalls_by_line
 from memkeeper.dream.light import light_sleep
 from memkeeper.dream.past import recall_past
 from memkeeper.dream.plan import Plan
-from memkeeper.dream.results import Action, Candidate
+from memkeeper.dream.results import ENDINGS, Action, Candidate
 from memkeeper.errors import InputError, NotFoundError
 from memkeeper.index.index import Index
 from memkeeper.language.words import fold, terms
@@ -18,7 +18,6 @@ from memkeeper.workspace.scope import Scope
 from memkeeper.workspace.workspace import Workspace
 
 _MOST_LINES = 5
-_ENDINGS: dict[str, Action] = {"superseded": "supersede", "expired": "expire", "moved": "move"}
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ def history(workspace: Workspace, scope: Scope, id: str | None) -> History:
         if entry.since or id:
             events.append(Event(entry.since, "add", entry.id, entry.text))
         if entry.status != "active":
-            action = _ENDINGS[entry.status]
+            action = ENDINGS[entry.status]
             events.append(Event(entry.until, action, entry.id, entry.text, entry.superseded_by))
     retired = {entry.id for entry in entries if entry.status != "active"}
     # On one day, what ended comes before what took its place.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memkeeper.dream.claims import Claim
-from memkeeper.judge.linear import Weights, load_weights, totals
+from memkeeper.judge.linear import load_weights, totals
 from memkeeper.language.topics import Terms, sorts_of
 from memkeeper.language.words import is_cjk, language_of, runs, stem
 
@@ -26,10 +26,8 @@ class Likeness(NamedTuple):
     both: float
 
 
-def likeness(new: Claim, old: Claim, weights: Weights | None = None) -> Likeness:
-    odds = [
-        exp(total) for total in totals(pair_features(new, old), weights or load_weights(WEIGHTS))
-    ]
+def likeness(new: Claim, old: Claim) -> Likeness:
+    odds = list(map(exp, totals(pair_features(new, old), load_weights(WEIGHTS))))
     return Likeness(*(each / sum(odds) for each in odds))
 
 

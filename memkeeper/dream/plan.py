@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from memkeeper.dream.claims import gist, introduced
+from memkeeper.dream.claims import gist
 from memkeeper.dream.past import Past, worth_of
 from memkeeper.dream.proposals import Offer
 from memkeeper.dream.results import Candidate
@@ -46,8 +46,6 @@ class Plan:
         for old in replacing:
             self.shelf.retire(old, "superseded", entry.marks.since or self.shelf.today, entry.id)
         self.note(entry.id, entry.text)
-        if replacing and replacing[0].marks.visibility == entry.marks.visibility:
-            entry = replace(entry, text=introduced(entry.text, replacing[0].text))
         self.dropped.add(entry.id)
         return self.shelf.add(replace(entry, path=replacing[0].path) if replacing else entry)
 

@@ -35,7 +35,7 @@ def _sparing(relation: Relation | None, new: Claim, old: Claim) -> Relation | No
 
 def _relate(new: Claim, old: Claim) -> Relation | None:
     if _about_different_people(new, old):
-        return None
+        return "may replace" if _takes_the_role(new, old) else None
     by_rule = _by_rule(new, old)
     if by_rule in ("repeats", "replaces") or not are_comparable(new, old):
         return by_rule
@@ -64,6 +64,8 @@ def are_comparable(new: Claim, old: Claim) -> bool:
 
 def _are_two_likings(new: Claim, old: Claim) -> bool:
     """Or two allergies, or two languages: one more does not end the other, unless it says so."""
+    if old.has("many_at_a_time") and not all(r.topic <= old.mentions for r in new.rejects):
+        return True  # What is given up is something else.
     says_so = new.head is not None or new.rejects or new.negative != old.negative
     return new.has("many_at_a_time") and old.has("many_at_a_time") and not says_so
 
@@ -98,6 +100,12 @@ def _about_different_people(new: Claim, old: Claim) -> bool:
     if not new.who or not old.who or new.who == old.who:
         return False
     return not (concerns(new, old.who) or concerns(old, new.who))
+
+
+def _takes_the_role(new: Claim, old: Claim) -> bool:
+    """As in "Priya is now my manager". Never sure, since one can have two neighbours."""
+    same_role = old.topic - {stem(old.who)} <= new.topic
+    return new.head is not None and new.has("holds_role") and old.has("holds_role") and same_role
 
 
 def _rejects(rejection: Rejection, new: Claim, old: Claim) -> bool:

@@ -1,8 +1,9 @@
 """Putting one archived entry back in force, whatever took its place."""
 
 from dataclasses import replace
+from functools import reduce
 
-from memkeeper.dream.apply import differences, stage_plan
+from memkeeper.dream.apply import differences, own_comments, stage_plan
 from memkeeper.dream.diary import change_lines, stage_diary
 from memkeeper.dream.past import judged, recall_past
 from memkeeper.dream.plan import Plan
@@ -10,7 +11,8 @@ from memkeeper.dream.results import EntryChange
 from memkeeper.dream.undo import keep_for_undo
 from memkeeper.errors import InputError, NotFoundError
 from memkeeper.workspace import git
-from memkeeper.workspace.entries import is_active
+from memkeeper.workspace.entries import SourceFinder, is_active
+from memkeeper.workspace.marks import restricted_by
 from memkeeper.workspace.workspace import Workspace
 
 
@@ -26,11 +28,16 @@ def restore(workspace: Workspace, id: str) -> EntryChange:
         plan = Plan(shelf, replace(past, spare=[*past.spare, record]))
         [entry] = judged([record], {}, shelf.today)
         marks = entry.marks._replace(status="active", until=None, by="", pinned=True)
-        plan.install(replace(entry, marks=marks, path=plan.home_of(entry.kind), record=None))
+        cited = filter(None, map(SourceFinder(workspace).find, marks.sources))
+        marks = reduce(restricted_by, (line.marks for line in cited), marks)
+        entry = replace(entry, marks=marks, comments=own_comments(change, entry))
+        entry = plan.install(replace(entry, path=plan.home_of(entry.kind), record=None))
         stage_plan(change, plan)
         keep_for_undo(change, "restore")
         stage_diary(change, plan, ["An entry was restored.", "", *change_lines(plan)])
         paths = change.paths
         git.promise(change)
+    if shelf.is_over(entry.path):
+        workspace.notify(f"{entry.path} is now over budget; the next dream moves others out.")
     git.commit(workspace, paths, f"Restore entry {id}")
     return next(differences(shelf))[0]

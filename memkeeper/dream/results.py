@@ -7,6 +7,7 @@ from memkeeper.recall.reading import Source
 from memkeeper.workspace.marks import Visibility
 
 Action = Literal["add", "merge", "supersede", "expire", "move", "propose", "skip"]
+ENDINGS: dict[str, Action] = {"superseded": "supersede", "expired": "expire", "moved": "move"}
 
 
 @dataclass(frozen=True)

@@ -94,13 +94,25 @@ def barred(thought: Thought) -> str | None:
     return None
 
 
-def may_correct(thought: Thought) -> bool:
-    """Not the assistant's guess, and not just what happened today."""
+def announces_change(thought: Thought) -> bool:
+    """However little it lasts itself, such a statement may have ended an entry."""
     said = thought.statement.core
-    if thought.statement.record.speaker == "assistant" or cue("sense_errand").search(said):
-        return False
+    return _may_testify(thought) and any(cue(name).search(said) for name in ("changed", "given_up"))
+
+
+def may_correct(thought: Thought) -> bool:
+    """Whether it is more than just what happened today."""
+    said = thought.statement.core
     is_passing = cue("sense_moment").search(said) or cue("sense_work_done").search(said)
-    return bool(thought.claim.rejects) or not is_passing
+    return _may_testify(thought) and (bool(thought.claim.rejects) or not is_passing)
+
+
+def _may_testify(thought: Thought) -> bool:
+    """Neither the assistant's guess nor an errand."""
+    statement = thought.statement
+    return statement.record.speaker != "assistant" and not cue("sense_errand").search(
+        statement.core
+    )
 
 
 def expiry(statement: Statement) -> date | None:

@@ -32,6 +32,7 @@ class Entry:
     kind: Sort
     worth: float  # How much would be lost by moving it out.
     record: Record | None = None  # Where it stands now. None if it is yet to be written.
+    comments: str = ""  # A person's own, which come back with it from the archive.
 
     @cached_property
     def claim(self) -> Claim:
@@ -50,7 +51,7 @@ class Entry:
         return last_said(self.marks)
 
     def line(self, marker: str = "-") -> str:
-        return entry_line(self.text, self.marks._replace(id=self.id), marker)
+        return entry_line(self.text, self.marks._replace(id=self.id), marker) + self.comments
 
 
 class Shelf:
@@ -136,6 +137,9 @@ class Shelf:
             return False
         self._losses_left -= losses
         return True
+
+    def is_over(self, path: str) -> bool:
+        return self._usage[path].is_over
 
     def make_room(self) -> None:
         for path, usage in list(self._usage.items()):

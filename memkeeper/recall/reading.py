@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from memkeeper.errors import InputError, NotFoundError
 from memkeeper.workspace.entries import SourceFinder, is_active, is_entry, read_entries
-from memkeeper.workspace.layout import NOTES, kind_of
+from memkeeper.workspace.layout import NOTES, SKILLS, kind_of
 from memkeeper.workspace.marks import Citation, Origin, Status, Visibility
 from memkeeper.workspace.records import Record
 from memkeeper.workspace.scope import Scope
@@ -123,7 +123,7 @@ def _lines(workspace: Workspace, scope: Scope, path: str, first: int, last: int 
     path = workspace.saved_as(posixpath.normpath(path.replace("\\", "/")))
     missing = NotFoundError(f"There is no {path} to read here.", "Use a path that search prints.")
     # Not another user's folder, nor whatever else lies beside the memory.
-    readable = (f"{NOTES}/", "skills/", *(f"{folder}/" for folder in workspace.sources.folders))
+    readable = tuple(f"{folder}/" for folder in (NOTES, SKILLS, *workspace.sources.folders))
     in_memory = "/" not in path or path.lower().startswith(tuple(map(str.lower, readable)))
     if not os.path.isfile(workspace.locate(path)) or not in_memory:  # noqa: PTH113 (never raises)
         raise missing

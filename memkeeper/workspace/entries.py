@@ -26,12 +26,12 @@ def is_active(entry: Record) -> bool:
 def collapse(records: Iterable[Record]) -> list[Record]:
     """One entry for each id, as a merge of two clones can leave several.
 
-    Archived beats active, and a person's rewording beats both.
+    Archived beats active. A pin, as `restore` sets, beats that, and a person's rewording beats all.
     """
 
-    def standing(entry: Record) -> tuple[bool, bool, date]:
+    def standing(entry: Record) -> tuple[bool, bool, bool, date]:
         reworded = entry.kind == "entry" and not entry.ours
-        return reworded, entry.kind == "archive", entry.marks.until or date.min
+        return reworded, entry.marks.pinned, entry.kind == "archive", entry.marks.until or date.min
 
     entries = list(filter(is_entry, records))
     best: dict[str, Record] = {}

@@ -17,6 +17,7 @@ from memkeeper.workspace.writer import BESIDE_THE_LEDGER, Change
 ATTRIBUTES = ".gitattributes"
 UNCOMMITTED = f"{layout.LOCAL}/uncommitted"
 _LEDGER = f"{layout.STATE}/ledger/"
+_MADE_BY_US = (f"{layout.STATE}/", f"{layout.SKILLS}/")
 _SECONDS = 60
 _MERGED = (layout.USER, layout.MEMORY, layout.DREAMS, f"{layout.NOTES}/**/*.md")
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
@@ -103,9 +104,10 @@ def _commit(workspace: Workspace, paths: list[str], subject: str, body: str) -> 
 
 
 def _may_commit(workspace: Workspace, path: str, state: str) -> bool:
-    """Whether a note goes into git at all is the person's choice."""
-    is_untracked_note = state == "??" and layout.kind_of(path, workspace.settings.sources) == "note"
-    return not is_untracked_note and not _holds_secret(workspace, path)
+    """Whether a note or an import goes into git at all is the person's choice."""
+    kind = layout.kind_of(path, workspace.settings.sources)
+    is_theirs = kind in ("note", "source") and not path.startswith(_MADE_BY_US)
+    return not (is_theirs and state == "??") and not _holds_secret(workspace, path)
 
 
 def _holds_secret(workspace: Workspace, path: str) -> bool:

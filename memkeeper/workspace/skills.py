@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from memkeeper.errors import NotFoundError, WorkspaceError
+from memkeeper.workspace.layout import SKILLS
 from memkeeper.workspace.marks import NO_MARKS, Marks
 from memkeeper.workspace.records import Problem
 from memkeeper.workspace.text import one_line
@@ -17,7 +18,7 @@ class SavedSkill(NamedTuple):
 
 
 def skill_path(name: str) -> str:
-    return f"skills/{name}/SKILL.md"
+    return f"{SKILLS}/{name}/SKILL.md"
 
 
 def skill_names(workspace: Workspace) -> list[str]:

@@ -1,9 +1,5 @@
 import pytest
 
-from memkeeper.dream.restore import restore
-from memkeeper.errors import InputError
-from memkeeper.memory import workspace_of
-
 COFFEE = "User always drinks black coffee in the morning"
 NO_COFFEE = "User no longer drinks coffee"
 
@@ -66,21 +62,6 @@ def test_an_entry_that_says_more_than_was_corrected_is_only_questioned(home, in_
     assert [proposal.text for proposal in home.memory().review().proposals] == [old]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "kept"),
-    [
-        ("My wife Ana works at Kiln", "Ana now works at Loom", "My wife Ana now works at Loom"),
-        ("Tom (brother) lives in Leeds", "Tom moved to York", "Tom (brother) moved to York"),
-        ("我老婆小敏住在杭州", "小敏搬到成都了", "我老婆小敏搬到成都了"),
-    ],
-)
-def test_a_successor_still_says_who_someone_is(home, in_force, old, new, kept):
-    home.memory().remember(old, lasting=True)
-    [change] = home.memory().remember(new, lasting=True).changes
-    assert (change.action, change.text) == ("supersede", old)
-    assert in_force() == [kept]
-
-
 def test_an_accepted_successor_takes_the_place_and_children_of_a_hand_written_line(home, night):
     home.write("MEMORY.md", "## People\n\n* Tom lives in Leeds\n  * birthday 4 May\n* Ana\n")
     [proposal] = night(2, "Remember that Tom now lives in York").proposals
@@ -89,17 +70,22 @@ def test_an_accepted_successor_takes_the_place_and_children_of_a_hand_written_li
     assert lines == ["## People", "", "* Tom now lives in York", "  * birthday 4 May", "* Ana"]
 
 
-def test_one_entry_is_restored_and_stays(home, night, in_force):
-    night(2, COFFEE)
-    old = night(3, NO_COFFEE).changes[-1]
-    assert restore(workspace_of(home.memory()), old.id).text == COFFEE
-    assert COFFEE not in home.read("memory/archive/entries-2026.md")
-    night(4, backfill=True)
-    assert set(in_force()) == {COFFEE, NO_COFFEE}
-    with pytest.raises(InputError, match="in force already"):
-        restore(workspace_of(home.memory()), old.id)
-    home.run("undo")
-    assert statuses(home) == {COFFEE: "superseded", NO_COFFEE: "active"}
+def test_a_private_successor_does_not_hide_the_children_of_a_hand_written_line(home, night):
+    home.write("MEMORY.md", "- Tom lives in Leeds\n  - birthday 4 May\n")
+    [proposal] = night(2, "Remember that Tom now lives in York <!-- mk private -->").proposals
+    home.memory().review(accept=[proposal.id])
+    context = home.memory().context().text
+    assert "birthday 4 May" in context
+    assert "York" not in context
+
+
+def test_a_change_that_does_not_last_itself_still_questions_the_entry(home, night):
+    home.memory().remember("Production database is Postgres 14.", lasting=True)
+    result = night(11, "We upgraded the production database to Postgres 16 today.")
+    replaced = [each.text for each in result.changes if each.action == "supersede"]
+    assert replaced + [each.replaces for each in result.proposals] == [
+        "Production database is Postgres 14."
+    ]
 
 
 def test_two_allergies_both_stay(night, in_force):

@@ -102,6 +102,18 @@ def test_facts_that_only_look_alike_are_unrelated(old, new):
     assert relation(old, new) is None
 
 
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("Priya is my manager now, Dana left", "may replace"),
+        ("Priya is my new manager", "may replace"),
+        ("Priya is now my dentist", None),
+    ],
+)
+def test_a_role_may_change_hands(new, expected):
+    assert relation("Dana is my manager", new) == expected
+
+
 def test_another_weekday_may_be_a_second_fact():
     assert (
         relation("The shop is closed on Mondays", "The shop is closed on Sundays") == "may replace"

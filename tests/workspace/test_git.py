@@ -79,9 +79,7 @@ def test_only_the_named_files_are_committed(repo):
         repo.write(path, "one\n")
     git(repo.root, "add", "staged.txt")
     repo.write("staged.txt", "two\n")
-    commit(
-        repo.workspace(), ["MEMORY.md", "skills/[笔记] *.md", "missing.md"], "Dream", "Why."
-    )
+    commit(repo.workspace(), ["MEMORY.md", "skills/[笔记] *.md", "missing.md"], "Dream", "Why.")
     assert last_commit(repo.root) == ["MEMORY.md", "skills/[笔记] *.md"]
     assert git(repo.root, "log", "-1", "--format=%B").strip() == "Dream\n\nWhy."
     assert git(repo.root, "diff", "--cached", "--name-only") == "staged.txt\n"
@@ -178,6 +176,8 @@ def test_a_forget_adds_no_note_that_was_kept_out_of_git(repo):
     memory = repo.memory()
     memory.flush([{"role": "user", "content": "Remember that my dentist is Dr Okafor."}])
     memory.remember("Had a row with Ana", visibility="private")
+    repo.write("memory/imports/mail.md", "- Dr Okafor wrote\n- So did Ana\n")
     repo.run("forget", "--text", "Okafor", "--yes")
+    assert repo.read("memory/imports/mail.md") == "- So did Ana\n"
     assert git(repo.root, "ls-files", "memory") == ""
     assert ".memkeeper/ledger/flushed.log" in last_commit(repo.root)
