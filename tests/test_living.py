@@ -1,6 +1,7 @@
 """Whole stretches of use, through the public API alone."""
 
 import random
+import re
 from datetime import date, timedelta
 
 START = date(2026, 10, 19)  # The ninety days cross a clock change and a new year.
@@ -48,6 +49,24 @@ def test_ninety_days_leave_memory_current_small_and_rolled_up(home):
     weeks = {f"memory/weekly/{day:%G-W%V}.md" for day in days[:84]}
     months = {f"memory/monthly/2026-{month}.md" for month in (10, 11, 12)}
     assert weeks | months <= home.files().keys()
+
+
+def test_a_season_of_lasting_facts_fills_the_files_and_loses_none(home):
+    home.write(
+        "memkeeper.toml", '[budget]\nuser = 600\nmemory = 900\n[embedding]\nmodel = "none"\n'
+    )
+    chance = random.Random(7)
+    names = ["".join(chance.sample("bdklmnrst", 6)).title() for _ in range(60)]
+    facts = [f"{name} Ltd always pays into account {chance.randrange(10**6)}." for name in names]
+    for number, fact in enumerate(facts):
+        home.set_clock(f"{START + timedelta(days=number)}T12:00")
+        home.memory().remember(f"Remember that {fact}")
+        assert home.memory().dream().warnings == ()
+
+    entries = home.memory().list(all=True).entries
+    assert sorted(entry.text for entry in entries) == sorted(facts)
+    assert {entry.status for entry in entries} == {"active", "moved"}
+    assert len(re.sub(" ?<!--.*?-->", "", home.read("MEMORY.md"))) <= 900
 
 
 def test_habits_mentioned_in_passing_come_back_for_the_usual_way(home):

@@ -1,4 +1,4 @@
-"""Comparing claims takes a model, and no model may run under the lock. So a plan is made twice."""
+"""Comparing claims takes a model, and most of a plan's time. So it is done before the lock."""
 
 from memkeeper.dream.claims import Claim
 from memkeeper.dream.relations import Relation, relate, relate_by_rule

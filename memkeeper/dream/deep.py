@@ -18,6 +18,7 @@ from memkeeper.dream.scoring import (
     announces_change,
     barred,
     may_correct,
+    plainly_ends,
     score_of,
     signals_of,
 )
@@ -82,7 +83,7 @@ class DeepSleep:
             kind = "fact"
         entry = self._plan.entry_for(statement, kind, score)
         related = self._shelf.related(thought.claim, entry.marks)
-        if is_slight and all(relation != "replaces" for _, relation in related):
+        if is_slight and not any(plainly_ends(thought, old.claim) for old, _ in related):
             return "skip", "it does not look lasting", statement.core
         if reason := self._past.settled(statement):
             self._retire_what_it_corrected(entry, related)
@@ -125,10 +126,8 @@ class DeepSleep:
         if expires and (expires - day).days <= SHORT_LIVED_DAYS and not thought.statement.requested:
             return "skip", f"it only holds until {expires}"
         is_in_the_running = passes or score >= settings.propose_at
-        if replaced and (is_in_the_running or announces_change(thought)):
+        if any(is_in_the_running or plainly_ends(thought, old.claim) for old in replaced):
             return self._supersede(entry, replaced, sure=passes)
-        if doubted and not passes and score >= self._gate(thought, doubted) > 0:
-            return self._supersede(entry, doubted[:1], sure=False)
         if not is_in_the_running:
             return "skip", f"its score is below {settings.propose_at:g}"
         is_unclear = entry.text == thought.statement.text and not thought.statement.stands_alone
@@ -148,8 +147,10 @@ class DeepSleep:
         if not replaced or not may_correct(thought):
             return self._settings.promote_at
         claim = thought.claim
-        is_plain = claim.head is not None and any(
-            old.claim.topic == claim.topic for old in replaced
+        gives_up = any(rejection.outright for rejection in claim.rejects)
+        is_plain = any(
+            plainly_ends(thought, old.claim) and (gives_up or old.claim.topic == claim.topic)
+            for old in replaced
         )
         return 0 if is_plain else self._settings.correct_at
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from datetime import date
 
+from memkeeper.dream.claims import Claim
 from memkeeper.dream.light import Thought
+from memkeeper.dream.relations import relate_by_rule
 from memkeeper.dream.results import Signals
 from memkeeper.judge.faithful import LONGEST
 from memkeeper.judge.statements import Statement
@@ -95,9 +97,13 @@ def barred(thought: Thought) -> str | None:
 
 
 def announces_change(thought: Thought) -> bool:
-    """However little it lasts itself, such a statement may have ended an entry."""
     said = thought.statement.core
     return _may_testify(thought) and any(cue(name).search(said) for name in ("changed", "given_up"))
+
+
+def plainly_ends(thought: Thought, old: Claim) -> bool:
+    """Then it matters, however little it lasts itself. The learned model's word is not enough."""
+    return announces_change(thought) and relate_by_rule(thought.claim, old) == "replaces"
 
 
 def may_correct(thought: Thought) -> bool:

@@ -1,4 +1,7 @@
 import pytest
+from filelock import FileLock
+
+from memkeeper.dream.relations import relate
 
 COFFEE = "User always drinks black coffee in the morning"
 NO_COFFEE = "User no longer drinks coffee"
@@ -86,6 +89,27 @@ def test_a_change_that_does_not_last_itself_still_questions_the_entry(home, nigh
     assert replaced + [each.replaces for each in result.proposals] == [
         "Production database is Postgres 14."
     ]
+
+
+def test_a_reading_does_not_question_a_goal(home, night):
+    home.memory().remember("I want to keep my bus fares under $40 per week.", lasting=True)
+    result = night(11, "User: I just spent $6 on bus fares, which shows how prices have changed.")
+    assert (result.changes, result.proposals) == ((), ())
+
+
+def test_claims_are_compared_before_the_lock_is_taken(home, night, monkeypatch):
+    night(2, "The shop's newsletter always goes out on Tuesdays")
+    lock, compared = FileLock(home.root / ".memkeeper/local/lock"), []
+
+    def relate_if_free(new, old):
+        with lock.acquire(timeout=0):
+            compared.append(new.whole)
+        return relate(new, old)
+
+    monkeypatch.setattr("memkeeper.dream.comparer.relate", relate_if_free)
+    night(3, "The shop's newsletter now always goes out on Fridays")
+    home.memory().remember("The shop's newsletter goes out on Mondays", lasting=True)
+    assert len(set(compared)) >= 2
 
 
 def test_two_allergies_both_stay(night, in_force):
