@@ -42,7 +42,9 @@ def _relate(new: Claim, old: Claim) -> Relation | None:
     chance = likeness(new, old)
     if _are_two_likings(new, old):
         chance = chance._replace(replaces=0)
-    if chance.replaces >= SURE:
+    # Likings pile up, and two of them look alike to the model, so it may only doubt one.
+    is_a_liking = old.has("sense_taste") and not (old.has("choice") or old.slot)
+    if chance.replaces >= SURE and not is_a_liking:
         return "replaces"
     # Merging drops the new words, so they must bring no name, figure or change of their own.
     adds_nothing = new.values <= old.values and new.names <= old.mentions | {stem(old.who)}

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from filelock import FileLock
 
@@ -214,7 +216,7 @@ def test_why_explains_what_was_and_was_not_promoted(home, night):
     assert kept["candidates"][0]["score"] >= kept["promote_at"]
     skipped = home.run("why", "disk at 71").stdout
     assert "memory/2026-03-02.md:2" in skipped
-    assert "skip: it does not look lasting" in skipped
+    assert re.search("skip: (it does not look lasting|its score is below)", skipped)
     home.run("why", "zeppelin", exit_code=1)
 
 

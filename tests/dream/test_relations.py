@@ -1,7 +1,8 @@
 import pytest
 
 from memkeeper.dream.claims import claim_of
-from memkeeper.dream.relations import relate
+from memkeeper.dream.likeness import likeness
+from memkeeper.dream.relations import SURE, relate
 
 REPLACES = [
     ("My son Idris is allergic to peanuts.", "Idris is not allergic to peanuts."),
@@ -112,6 +113,12 @@ def test_facts_that_only_look_alike_are_unrelated(old, new):
 )
 def test_a_role_may_change_hands(new, expected):
     assert relation("Dana is my manager", new) == expected
+
+
+def test_the_model_may_doubt_a_liking_but_not_end_it():
+    old, new = "I love walking in the hills.", "These days I love walking by the sea."
+    assert likeness(claim_of(new), claim_of(old)).replaces >= SURE
+    assert relation(old, new) == "may replace"
 
 
 def test_another_weekday_may_be_a_second_fact():
