@@ -71,8 +71,7 @@ def fit(examples: list[Example]) -> Weights:
     return fit_weights(tasks, names, REGULARIZATION)
 
 
-def measure(examples: list[Example]) -> None:
-    weights = fit([example for example in examples if not is_held_out(example)])
+def measure(examples: list[Example], weights: Weights) -> None:
     gate = DreamSettings().promote_at
     print("| Statements | Judge | Average precision | Kept at 2% junk | Kept, junk at the gate |")
     print("|---|---|---|---|---|")

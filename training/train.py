@@ -3,6 +3,7 @@
 import argparse
 
 import changes
+import flushing
 import lasting
 from fitting import save
 
@@ -14,7 +15,9 @@ if __name__ == "__main__":
     parser.add_argument("--measure", action="store_true", help="score unseen examples instead")
     examples = lasting.read_examples()
     if parser.parse_args().measure:
-        lasting.measure(examples)
+        weights = lasting.fit([each for each in examples if not lasting.is_held_out(each)])
+        lasting.measure(examples, weights)
+        flushing.measure(examples, weights)
         changes.measure()
     else:
         save(lasting.fit(examples), model.WEIGHTS)

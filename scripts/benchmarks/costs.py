@@ -86,6 +86,7 @@ def report(folder: Path, days: int, with_memsearch: bool) -> None:
     _plain("Lines embedded after a one-line edit", year.embedded_again, "2")
     _plain("Peak memory", _memory(year.hybrid, year.index), "200 MB, 300 MB")
     _daemon(root)
+    _dream(folder / "dreams", days // 2)
 
     other = _measure(folder / "multilingual", days, "multilingual")
     _row("Multilingual `search`", other.hybrid, "bare embedding", _python(BARE, "multilingual"))
@@ -126,6 +127,19 @@ def _measure(root: Path, days: int, model: str) -> Ours:
     note.write_bytes(note.read_bytes().replace(b"9:00\n\n- ", b"9:00\n\n- Edited: ", 1))
     again = json.loads(run([*command, "index", "--json"]).output)["embedded"]
     return Ours(lines, first_keyword, index, keyword, hybrid, *warm, again)
+
+
+def _dream(root: Path, days: int) -> None:
+    """Every day but the last is backfilled, and the last is then one night's work."""
+    lines = notes.generate(root, days)
+    last = (root / "memory" / f"{notes.LAST_DAY}.md").rename(root / "tonight")
+    command = [MEMKEEPER, "-w", root, "dream"]
+    env = os.environ | {"MEMKEEPER_NOW": f"{notes.LAST_DAY}T23:00"}
+    backfill = run([*command, "--backfill"], env)
+    last.rename(root / "memory" / f"{notes.LAST_DAY}.md")
+    night, nightly = run(command, env), lines // days
+    _plain(f"Backfill of {lines - nightly:,} lines", f"{backfill}, {backfill.megabytes:.0f} MB")
+    _plain(f"Then a night of {nightly} lines", f"{night}, {night.megabytes:.0f} MB")
 
 
 def _daemon(root: Path) -> None:
