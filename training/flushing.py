@@ -43,8 +43,10 @@ def measure(examples: list[Example], weights: Weights) -> None:
 def _flushed(day: list[Example]) -> str:
     records = {e.statement.record.line: e.statement.record for e in day}.values()
     messages = [{"role": record.speaker, "content": record.said} for record in records]
-    with tempfile.TemporaryDirectory() as folder, Memory(folder) as memory:
-        return " ".join(_letters(line.text) for line in memory.flush(messages).lines)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "memory").mkdir()
+        with Memory(folder) as memory:
+            return " ".join(_letters(line.text) for line in memory.flush(messages).lines)
 
 
 def _letters(text: str) -> str:

@@ -54,7 +54,9 @@ def _labelled(path: str, text: str) -> Iterator[tuple[Statement, str]]:
         sentence = re.sub(r"\W", "", statement.sentence)
         endings = (re.sub(r"\W", "", piece)[-10:] for piece in pieces[::2])
         labels = (
-            label for end, label in zip(endings, pieces[1::2], strict=False) if end in sentence
+            label
+            for end, label in zip(endings, pieces[1::2], strict=False)
+            if end in sentence or (sentence and end.endswith(sentence))  # It may be under ten long.
         )
         yield statement, next(labels, "")
 
