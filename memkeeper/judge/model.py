@@ -1,7 +1,8 @@
 """The judge. A linear model skims every statement, and the reader takes those that may last."""
 
 from collections.abc import Iterable, Sequence
-from math import exp, log
+from math import exp
+from operator import add
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -23,37 +24,36 @@ class Verdict(NamedTuple):
 
 def skim(statements: Iterable[Statement], weights: Weights | None = None) -> list[Verdict]:
     """The first stage alone, which is twenty times as quick and loads no runtime."""
-    verdicts = []
-    for statement in statements:
-        lasting, notable, *kinds = totals(features(statement), weights or load_weights(WEIGHTS))
-        verdicts.append(
-            Verdict(_chance(lasting), _chance(max(lasting, notable)), _likeliest(kinds))
-        )
-    return verdicts
+    return [_verdict(*_skimmed(statement, weights)) for statement in statements]
 
 
 def judge(statements: Sequence[Statement], weights: Weights | None = None) -> list[Verdict]:
-    verdicts = skim(statements, weights)
+    scores = [_skimmed(statement, weights) for statement in statements]
     open_ones = [
         place
-        for place, (statement, verdict) in enumerate(zip(statements, verdicts, strict=True))
-        if verdict.lasting >= WORTH_READING and statement.record.shape not in ("code", "row")
+        for place, (statement, (lasting, *_)) in enumerate(zip(statements, scores, strict=True))
+        if _chance(lasting) >= WORTH_READING and statement.record.shape not in ("code", "row")
     ]
-    if not open_ones:
-        return verdicts
-    from memkeeper.judge.reader import read
+    if open_ones:
+        from memkeeper.judge.reader import read
 
-    readings = read([statements[place] for place in open_ones])
-    for place, (log_odds, *kinds) in zip(open_ones, readings, strict=True):
-        first = verdicts[place]
-        skimmed = log(first.lasting / max(1 - first.lasting, 1e-6))
-        lasting = _chance((log_odds + skimmed) / 2)  # They err on different lines.
-        verdicts[place] = Verdict(lasting, max(lasting, first.notable), _likeliest(kinds))
-    return verdicts
+        readings = read([statements[place] for place in open_ones])
+        for place, (read_lasting, *read_kinds) in zip(open_ones, readings, strict=True):
+            lasting, notable, *kinds = scores[place]
+            # The two stages err on different lines, so both have a say.
+            scores[place] = [(lasting + read_lasting) / 2, notable, *map(add, kinds, read_kinds)]
+    return [_verdict(*each) for each in scores]
 
 
-def _likeliest(scores: list[float]) -> Sort:
-    return KINDS[scores.index(max(scores))]
+def _skimmed(statement: Statement, weights: Weights | None) -> list[float]:
+    """The log odds that it lasts and that it is notable, and then a score for each kind."""
+    lasting, notable, *kinds = totals(features(statement), weights or load_weights(WEIGHTS))
+    return [lasting, max(lasting, notable), *kinds]
+
+
+def _verdict(lasting: float, notable: float, *kinds: float) -> Verdict:
+    likeliest = KINDS[kinds.index(max(kinds))]
+    return Verdict(_chance(lasting), _chance(max(lasting, notable)), likeliest)
 
 
 def _chance(log_odds: float) -> float:
