@@ -8,13 +8,14 @@ from benchmarks.notes import SCENARIOS
 from memkeeper import Memory
 
 QUESTIONS = Path(__file__).with_name("questions")
-# The questions are about one or two scenarios of each set. The others are there to distract.
-SETS = {"work": ["en-tech-[b-l]*"], "chat": ["en-chat-[b-d]*"], "chinese": ["zh-*-[ns]*"]}
+SETS = ("work", "chat", "chinese")
 
 
 def _lay_out(name: str, root: Path) -> None:
-    for scenario in (path for pattern in SETS[name] for path in SCENARIOS.glob(pattern)):
-        text = re.sub(r" ?\{\{\w+\}\}", "", scenario.read_text(encoding="utf-8"))
+    # Listed by name, so that a scenario added for training does not move the figures.
+    # The questions are about one or two of them. The others are there to distract.
+    for scenario in (QUESTIONS / f"{name}.scenarios.txt").read_text(encoding="utf-8").split():
+        text = re.sub(r" ?\{\{\w+\}\}", "", (SCENARIOS / scenario).read_text(encoding="utf-8"))
         for path, note in re.findall(r"(?ms)^=== (\S+)\n(.*?)(?=^=== |\Z)", text):
             file = root / "memory" / str(len(list(root.glob("memory/*")))) / Path(path).name
             file.parent.mkdir(parents=True)
